@@ -1,0 +1,27 @@
+"""What the navigator tells a robot to do, and how a search can end."""
+
+from enum import Enum, IntEnum
+
+
+class Action(IntEnum):
+    """One discrete move."""
+
+    STOP = 0  # nothing to do: there is no goal, or the search has failed
+    FORWARD = 1
+    TURN_LEFT = 2
+    TURN_RIGHT = 3
+    LOOK_UP = 4
+    LOOK_DOWN = 5
+    FOUND = 6
+
+
+class Outcome(str, Enum):
+    """How the search for one goal ended. Only a scorer can tell the last two."""
+
+    SUCCESS = "success"
+    NOTHING_LEFT_TO_EXPLORE = "nothing_left_to_explore"
+    STUCK = "stuck"
+    OUT_OF_STEPS = "out_of_steps"
+    CANCELLED = "cancelled"
+    WRONG_OBJECT = "wrong_object"
+    DECLARED_TOO_FAR = "declared_too_far"
