@@ -1,0 +1,7 @@
+# Runs on two CPU cores. Masks come from depth, and the stair cue from the encoder.
+encoder:
+  name: google/siglip2-base-patch16-224
+  size: 256
+detector:
+  name: facebook/detr-resnet-50
+  size: 416

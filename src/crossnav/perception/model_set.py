@@ -1,0 +1,61 @@
+"""A model set: the YAML file that names the neural models and their input sizes."""
+
+from pathlib import Path
+
+import yaml
+from pydantic import Field, ValidationError
+
+from crossnav.errors import CrossNavError
+from crossnav.paths import share_dir
+from crossnav.settings_base import Section
+
+
+class ModelChoice(Section):
+    """One model."""
+
+    name: str = Field(min_length=1, description="A hub name, or a folder.")
+
+
+class SizedChoice(ModelChoice):
+    """A model that takes images of any size."""
+
+    size: int = Field(
+        ge=64, le=2048, description="Pixels: images are scaled to the area of this square."
+    )
+
+
+class EncoderChoice(SizedChoice):
+    dimensions: int = Field(256, ge=8, description="Features are reduced to this length.")
+
+
+class DetectorChoice(SizedChoice):
+    min_score: float = Field(0.3, gt=0, lt=1, description="Weaker boxes are not reported.")
+
+
+class ModelSet(Section):
+    """Without a masker, masks come from depth; without a segmenter, the encoder finds stairs."""
+
+    encoder: EncoderChoice
+    detector: DetectorChoice
+    masker: ModelChoice | None = None
+    stair_segmenter: SizedChoice | None = None
+
+
+def read_model_set(name: str) -> ModelSet:
+    """The set of that name in `config/models`, or else the one in the file at that path."""
+    shipped = {path.stem: path for path in (share_dir() / "config" / "models").glob("*.yaml")}
+    path = shipped.get(name, Path(name).expanduser())
+    if not path.is_file():
+        raise CrossNavError(
+            f"There is no model set {name!r}. Give {', '.join(sorted(shipped))} or a YAML file."
+        )
+    try:
+        return ModelSet.model_validate(yaml.safe_load(path.read_text(encoding="utf-8")))
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}"
+            for fault in error.errors()
+        )
+        raise CrossNavError(f"The model set {path} is not valid. {faults}.") from error
+    except (OSError, UnicodeDecodeError, yaml.YAMLError) as error:
+        raise CrossNavError(f"The model set {path} is not a readable YAML file.") from error
