@@ -1,0 +1,41 @@
+"""Checking the files that users write, and writing the ones that they read."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from crossnav.errors import CrossNavError
+
+T = TypeVar("T")
+
+
+def validate(kind: type[T], content: object, where: str) -> T:
+    """`content` as a `kind`, or an error that names `where` and the first wrong field."""
+    try:
+        return TypeAdapter(kind).validate_python(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(str(part) for part in fault["loc"])
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise CrossNavError(f"{where}: {field}{': ' if field else ''}{cause}.") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens meanwhile, `path` has either its old content or all of the new."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise CrossNavError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
+    write_atomically(path, f"{json.dumps(content, indent=indent, allow_nan=False)}\n".encode())

@@ -1,0 +1,41 @@
+"""What to evaluate: the options of `crossnav eval`, and the arguments of habitat.launch.yaml."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from crossnav.settings_base import Section
+from crossnav_bridge.documents import validate
+
+
+class Job(Section):
+    """Each field is a launch argument of the same name, where "" stands for its default."""
+
+    episodes: Path = Field(description="An episode file, or a folder of them.")
+    out: Path = Field(description="The folder for the results.")
+    scenes: Path | None = Field(None, description="By default, the episodes' folder.")
+    sim: Literal["embedded"] = "embedded"
+    method: str = "default"
+    perception: Literal["neural", "truth"] | None = Field(None, description="perception.source")
+    models: str | None = Field(None, description="perception.models")
+    protocol: str = "mfmon"
+    config: Path | None = Field(None, description="A YAML file of settings, over the method's.")
+    limit: int | None = Field(None, ge=1, description="Run only the first so many episodes.")
+    record: bool = Field(False, description="Leave an animation and a picture of each episode.")
+
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> "Job":
+        """From options or ROS parameters, typed or as text. Raises CrossNavError."""
+        given = {name: value for name, value in arguments.items() if value not in ("", None)}
+        return validate(cls, given, "Wrong option")
+
+    def to_arguments(self) -> dict[str, str]:
+        """For `launch`. Fields at their defaults are left out."""
+        given = self.model_dump(mode="json", exclude_defaults=True)
+        return {name: "true" if value is True else str(value) for name, value in given.items()}
+
+    @property
+    def scene_folder(self) -> Path:
+        return self.scenes or (self.episodes if self.episodes.is_dir() else self.episodes.parent)

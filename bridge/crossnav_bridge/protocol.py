@@ -1,0 +1,87 @@
+"""The rules of a benchmark: the agent, its budget, and when it has succeeded or is stuck."""
+
+from pathlib import Path
+
+import numpy as np
+import yaml
+from pydantic import Field, field_validator
+
+from crossnav.actions import Outcome
+from crossnav.arrays import Bools, Floats
+from crossnav.errors import CrossNavError
+from crossnav.paths import share_dir
+from crossnav.settings_base import Section
+from crossnav_bridge.documents import validate
+from crossnav_bridge.simulator import Agent, Instance
+
+
+class SuccessRule(Section):
+    """How close to an instance the camera and the reported point must both be."""
+
+    distance: float = Field(gt=0, description="Metres, horizontally, to the instance's box.")
+    height: float = Field(gt=0, description="Metres, vertically, to the centre of that box.")
+
+    def near(self, points: Floats, instance: Instance) -> Bools:
+        """Whether each of the points, (..., 3), is close enough."""
+        gap = (points - np.clip(points, instance.low, instance.high))[..., :2]
+        rise = points[..., 2] - (instance.low[2] + instance.high[2]) / 2
+        return (np.linalg.norm(gap, axis=-1) <= self.distance) & (np.abs(rise) <= self.height)
+
+    def judge(
+        self, camera: Floats, found: Floats, instances: list[Instance]
+    ) -> tuple[Outcome, list[Instance]]:
+        """The outcome of declaring `found`, and the instances that make it a success."""
+        meant = [instance for instance in instances if self.near(found, instance)]
+        if reached := [instance for instance in meant if self.near(camera, instance)]:
+            return Outcome.SUCCESS, reached
+        return Outcome.DECLARED_TOO_FAR if meant else Outcome.WRONG_OBJECT, []
+
+
+class StuckRule(Section):
+    """Too little motion for too long."""
+
+    steps: int = Field(ge=1)
+    distance: float = Field(gt=0, description="Metres.")
+    degrees: float = Field(360.0, gt=0, description="By default, turning does not help.")
+
+    def holds(self, trajectory: list[Floats]) -> bool:
+        """Whether the last `steps` moves all ended close to the pose before them."""
+        if len(trajectory) <= self.steps:
+            return False
+        change = np.array(trajectory[-self.steps :]) - trajectory[-self.steps - 1]
+        moved = np.linalg.norm(change[:, :3], axis=1).max()
+        turned = np.abs((np.degrees(change[:, 3]) + 180) % 360 - 180).max()
+        return bool(moved < self.distance and turned < self.degrees)
+
+
+class Protocol(Section):
+    """One file of `config/protocols`."""
+
+    agent: Agent
+    max_steps: int = Field(ge=1, description="Shared by all the goals of an episode.")
+    success: SuccessRule
+    stuck: tuple[StuckRule, ...]
+
+    @field_validator("agent")
+    @classmethod
+    def _check_agent(cls, agent: Agent) -> Agent:
+        for name, value in vars(agent).items():
+            if not isinstance(value, bool) and value <= 0:
+                raise ValueError(f"{name} must be above 0")
+        if agent.hfov_degrees >= 180:
+            raise ValueError("hfov_degrees must be below 180")
+        return agent
+
+
+def load_protocol(name: str = "mfmon") -> Protocol:
+    """The protocol of that name in `config/protocols`, or else the one at that path."""
+    folder = share_dir() / "config" / "protocols"
+    names = sorted(path.stem for path in folder.glob("*.yaml"))
+    path = folder / f"{name}.yaml" if name in names else Path(name)
+    if not path.is_file():
+        raise CrossNavError(f"Unknown protocol {name!r}. Give {', '.join(names)} or a YAML file.")
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise CrossNavError(f"Cannot read the protocol {path}: {error}") from error
+    return validate(Protocol, content, f"Protocol {path}")
