@@ -1,0 +1,1 @@
+# LifelongCrossNav as published. Its values are the declared defaults, so nothing differs.

@@ -1,0 +1,3 @@
+# The paper without History POIs.
+memory:
+  history_pois: 0

@@ -1,0 +1,90 @@
+"""A hash table from integer triples to consecutive row numbers, usable inside numba."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from crossnav.arrays import Floats, Ints
+
+
+@njit(cache=True, inline="always")
+def _slot(table: Ints, i: int, j: int, k: int) -> int:
+    mask = len(table) - 1
+    slot = ((i * 73856093 + j * 19349663 + k * 83492791) * 2654435761 >> 16) & mask
+    while table[slot, 3] >= 0 and (
+        table[slot, 0] != i or table[slot, 1] != j or table[slot, 2] != k
+    ):
+        slot = (slot + 1) & mask
+    return slot
+
+
+@njit(cache=True)
+def find_row(table: Ints, i: int, j: int, k: int) -> int:
+    """The key's row, or -1."""
+    return table[_slot(table, i, j, k), 3]
+
+
+@njit(cache=True)
+def add_row(table: Ints, keys: Ints, count: Ints, i: int, j: int, k: int) -> int:
+    """The key's row, new if need be. Room must have been reserved."""
+    slot = _slot(table, i, j, k)
+    if table[slot, 3] < 0:
+        row = count[0]
+        table[slot, 0], table[slot, 1], table[slot, 2], table[slot, 3] = i, j, k, row
+        keys[row, 0], keys[row, 1], keys[row, 2] = i, j, k
+        count[0] += 1
+    return table[slot, 3]
+
+
+@njit(cache=True)
+def _rows(table: Ints, keys: Ints, count: Ints, wanted: Ints, add: bool) -> Ints:
+    rows = np.empty(len(wanted), np.int64)
+    for n in range(len(wanted)):
+        i, j, k = wanted[n, 0], wanted[n, 1], wanted[n, 2]
+        rows[n] = add_row(table, keys, count, i, j, k) if add else find_row(table, i, j, k)
+    return rows
+
+
+def voxel_keys(points: Floats, voxel_size: float) -> Ints:
+    return np.floor(points.astype(np.float64) / voxel_size).astype(np.int64)
+
+
+def grown(array: NDArray[Any], rows: int, fill: float = 0) -> NDArray[Any]:
+    """The array with room for at least that many rows. It doubles, so growth costs little."""
+    if rows <= len(array):
+        return array
+    bigger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    bigger[: len(array)] = array
+    if fill:
+        bigger[len(array) :] = fill
+    return bigger
+
+
+class KeyIndex:
+    def __init__(self) -> None:
+        self.table = np.full((16, 4), -1, np.int32)
+        self.keys = np.zeros((8, 3), np.int32)
+        self.count = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return int(self.count[0])
+
+    def reserve(self, extra: int) -> None:
+        needed = len(self) + extra
+        self.keys = grown(self.keys, needed)
+        if 2 * needed > len(self.table):
+            known = self.keys[: len(self)].astype(np.int64)
+            self.table = np.full((1 << (2 * needed).bit_length(), 4), -1, np.int32)
+            self.count[0] = 0
+            _rows(self.table, self.keys, self.count, known, True)
+
+    def find(self, keys: Ints) -> Ints:
+        """The rows of (N, 3) keys, -1 for the unknown ones."""
+        return _rows(self.table, self.keys, self.count, np.ascontiguousarray(keys, np.int64), False)
+
+    def add(self, keys: Ints) -> Ints:
+        """The rows of (N, 3) keys, which are added where they are new."""
+        self.reserve(len(keys))
+        return _rows(self.table, self.keys, self.count, np.ascontiguousarray(keys, np.int64), True)

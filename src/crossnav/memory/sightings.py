@@ -1,0 +1,60 @@
+"""Turns what the models find in one frame into sightings in 3D."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import ndimage
+
+from crossnav.arrays import Bools, Floats
+from crossnav.messages import Sighting
+from crossnav.perception.interfaces import Detection
+from crossnav.sensing.frame import Frame
+from crossnav.sensing.sampling import sample
+
+BORDER = 0.1  # of the image's size; a mask centred in this band is mostly out of view
+FEWEST_PATCHES = 3
+
+
+def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) -> list[Detection]:
+    """Boxes for a goal that the detector has no class for, from the frame's similarity grid."""
+    regions, _ = ndimage.label(similarity > threshold)
+    tall, wide = np.divide(frame.depth.shape, similarity.shape)
+    detections = []
+    for name, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
+        values = np.sort(similarity[regions == name])
+        if len(values) >= FEWEST_PATCHES:
+            sides = (columns.start * wide, rows.start * tall, columns.stop * wide, rows.stop * tall)
+            left, top, right, bottom = map(round, sides)
+            score = float(values[len(values) // 2 :].mean())
+            detections.append(Detection(goal, score, (left, top, right, bottom)))
+    return detections
+
+
+def lift(
+    frame: Frame,
+    detection: Detection,
+    mask: Bools,
+    max_range: float,
+    similarity_at: Callable[[Floats], Floats],
+) -> Sighting | None:
+    samples = sample(frame, max_range, mask)
+    if len(points := samples.points) < 8:
+        return None
+    middle = points[np.argmin(np.linalg.norm(points - np.median(points, axis=0), axis=1))]
+    ranges = np.linalg.norm(points[:, :2] - frame.pose.camera[:2], axis=1)
+    # A few stray pixels in front must not make the object seem near.
+    nearest = points[np.argsort(ranges)[len(points) // 5]]
+    left, top, right, bottom = detection.box
+    box_area = max((right - left) * (bottom - top), 1)
+    centre = np.array([samples.rows.mean(), samples.columns.mean()]) / frame.depth.shape
+    similarities = np.sort(similarity_at(points))
+    return Sighting(
+        position=middle,
+        nearest=nearest,
+        score=detection.score,
+        image_share=box_area / frame.depth.size,
+        mask_fill=int(np.count_nonzero(mask & (frame.depth > 0))) / box_area,
+        at_border=bool(np.abs(centre - 0.5).max() > 0.5 - BORDER),
+        # The better half: features blur, so an object's rim takes on its background's.
+        similarity=float(similarities[len(similarities) // 2 :].mean()) if len(similarities) else 0,
+    )

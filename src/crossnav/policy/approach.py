@@ -1,0 +1,103 @@
+"""POI Navigation: chooses a POI and a viewing spot, and takes a close look."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.geometry import heading, plan_distance
+from crossnav.messages import Candidate, Kind, Mode
+from crossnav.policy.context import Behaviour, Context, Move
+from crossnav.policy.motions import Progress, is_at, look, turn_round
+
+MODE = Mode.POI_NAVIGATION
+# Viewing spots: a ring round the POI, in degrees off the sight line, and then back along that
+# line, in viewing distances. Only the sight line is known to have no wall in it.
+RING = np.radians([0, 35, -35, 70, -70, 110, -110, 180])
+BACK = np.array([1.6, 2.3, 3.2, 4.5, 6.0])
+DETOURS = np.concatenate([4 * np.abs(RING), 20 * BACK])  # m of travel that each is worse by
+MOST_VIEWS = 3
+TALLEST = 1.8  # m from a floor to the middle of an object that belongs to it
+NO_POI = 4  # the rank of any other task
+
+
+@dataclass(frozen=True)
+class Spot:
+    place: Floats
+    price: float
+    close: bool
+
+
+def choose_poi(context: Context, better_than: int) -> tuple[Candidate, int] | None:
+    """The best reachable POI and its rank: Live then History here, then the same elsewhere."""
+    pois = [
+        poi
+        for poi in context.evidence.pois
+        if poi not in context.rejected and _rank(context, poi) < better_than
+    ]
+    options = [
+        (_rank(context, poi), spot.price - 10 * min(poi.strength, 1), n)
+        for n, (poi, spot) in enumerate(zip(pois, _spots(context, pois, []), strict=True))
+        if spot is not None and (spot.close or poi not in context.postponed)
+    ]
+    return (pois[min(options)[2]], min(options)[0]) if options else None
+
+
+def _rank(context: Context, poi: Candidate) -> int:
+    elsewhere = not -0.1 < poi.position[2] - context.pose.feet[2] < TALLEST + 0.4
+    return 2 * elsewhere + (poi.kind is Kind.HISTORY_POI)
+
+
+def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[Spot | None]:
+    """Each POI's best viewing spot, away from those already used."""
+    centres = []
+    for poi in pois:
+        angles = heading(-poi.direction) + np.concatenate([RING, np.zeros(len(BACK))])
+        ranges = context.settings.viewing_distance * np.concatenate([np.ones(len(RING)), BACK])
+        offsets = [ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges - TALLEST / 2]
+        centres.extend(poi.position + np.column_stack(offsets))
+    reach = context.reach(centres, 0.4, TALLEST / 2 + 0.05, MODE)
+    costs = reach.costs.copy()
+    for place in used:
+        costs[np.linalg.norm(reach.places - place, axis=1) < 0.5] = math.inf
+    prices = costs.reshape(-1, len(DETOURS)) + DETOURS
+    places = reach.places.reshape(-1, len(DETOURS), 3)
+    return [
+        Spot(places[n, best], prices[n, best], best <= len(RING)) if row[best] < math.inf else None
+        for n, row in enumerate(prices)
+        for best in [int(row.argmin())]
+    ]
+
+
+def approach(context: Context, poi: Candidate) -> Behaviour[None]:
+    """Verification runs on every frame, so this ends only if the goal is not there."""
+    used: list[Floats] = []
+    close = False
+    while len(used) < MOST_VIEWS:
+        progress = Progress(context)
+        while True:
+            poi = context.successor(poi, context.evidence.pois) or poi
+            spot = _spots(context, [poi], used)[0]
+            if spot is None or is_at(context, spot.place, 0.25) or progress.stalled():
+                break
+            near = plan_distance(context.pose.feet, poi.position) < context.settings.found_distance
+            yield Move(MODE, context.travel_tilt, target=spot.place, attend=near)
+        if spot is None or (used and not spot.close):
+            break
+        used.append(spot.place)
+        close |= spot.close
+        yield from _inspect(context, poi)
+        if poi.kind is Kind.HISTORY_POI and spot.close:
+            yield from turn_round(context, MODE, context.travel_tilt)
+            break
+    (context.rejected if close else context.postponed).add(poi)
+
+
+def _inspect(context: Context, poi: Candidate) -> Behaviour[None]:
+    """Looks straight at the POI, and then once more from the next best tilt."""
+    offset = poi.position - context.pose.camera
+    elevation = math.atan2(offset[2], math.hypot(offset[0], offset[1]))
+    tilts = sorted(np.radians([0, -30]), key=lambda tilt: abs(tilt - elevation))
+    for tilt in (*tilts, tilts[0]) if abs(context.pose.tilt - tilts[0]) < 0.1 else tilts:
+        yield from look(context, MODE, heading(offset), float(tilt), attend=True)

@@ -1,0 +1,110 @@
+"""What the policy's behaviours share: the latest news, and the places already tried."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.messages import (
+    Candidate,
+    Kind,
+    MapUpdate,
+    MemoryReport,
+    Mode,
+    Regions,
+    StairReport,
+    TravelCosts,
+)
+from crossnav.sensing.frame import Pose
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
+
+TravelCostService = Callable[[Floats, Regions, Mode], TravelCosts]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A behaviour's wish for one step; the fields are those of `Decision`."""
+
+    mode: Mode
+    tilt: float
+    target: Floats | None = None
+    yaw: float | None = None
+    attend: bool = False
+
+
+T = TypeVar("T")
+# A behaviour yields one move a step, and reads the outcome from the context when it resumes.
+Behaviour = Generator[Move, None, T]
+
+
+class Tried:
+    """Candidates that were dealt with, each standing for its surroundings."""
+
+    def __init__(self, radius: float) -> None:
+        self._radius = radius
+        self._places: dict[tuple[Kind, bool], list[Floats]] = defaultdict(list)
+
+    def add(self, candidate: Candidate) -> None:
+        self._places[_sort(candidate)].append(candidate.position)
+
+    def __contains__(self, candidate: Candidate) -> bool:
+        here = candidate.position.tolist()
+        return any(
+            math.dist(here, place) < self._radius for place in self._places[_sort(candidate)]
+        )
+
+    def clear(self) -> None:
+        self._places.clear()
+
+
+def is_entrance(candidate: Candidate) -> bool:
+    """Whether a flight has been seen behind the frontier."""
+    stairs = candidate.kind in (Kind.ASCENT_FRONTIER, Kind.DESCEND_FRONTIER)
+    return stairs and bool(candidate.direction[2] != 0)
+
+
+def _sort(candidate: Candidate) -> tuple[Kind, bool]:
+    return candidate.kind, is_entrance(candidate)
+
+
+class Context:
+    pose: Pose
+    update: MapUpdate
+    stairs: StairReport
+    evidence: MemoryReport
+    travel_costs: TravelCostService
+
+    def __init__(self, settings: "Settings") -> None:
+        self.settings = settings.policy
+        self.body = settings.body
+        self.travel_tilt = math.radians(settings.policy.travel_tilt_degrees)
+        self.visited = Tried(settings.policy.same_target)  # frontiers; kept across goals
+        self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
+        self.postponed = Tried(1.5 * settings.policy.same_target)  # POIs with no way near them yet
+        self.flight: Candidate | None = None  # the entrance of the flight being taken
+        self.last_way = -1.0  # of the last floor change: down comes first until there is one
+
+    def reach(
+        self, points: Sequence[Floats] | Floats, radius: float, half_height: float, mode: Mode
+    ) -> TravelCosts:
+        """The reachable place nearest to each point, and its cost."""
+        count = len(points)
+        if not count:
+            return TravelCosts(np.zeros(0), np.zeros((0, 3)))
+        regions = Regions(
+            np.array(points, float), np.full(count, radius), np.full(count, half_height)
+        )
+        return self.travel_costs(self.pose.feet, regions, mode)
+
+    def successor(self, candidate: Candidate, among: Sequence[Candidate]) -> Candidate | None:
+        """The same candidate as the latest frame has it, if it is still there."""
+        alike = [other for other in among if _sort(other) == _sort(candidate)]
+        apart = [math.dist(other.position, candidate.position) for other in alike]
+        near = apart and min(apart) <= self.settings.same_target
+        return alike[apart.index(min(apart))] if near else None

@@ -1,0 +1,112 @@
+"""Basic Explore: which frontier comes next, and the visit to it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.geometry import heading, wrap
+from crossnav.messages import Candidate, Kind, Mode, TravelCosts
+from crossnav.policy.climbing import enter_flight
+from crossnav.policy.context import Behaviour, Context, Move, is_entrance
+from crossnav.policy.motions import STEEP, Progress, is_at, look
+
+BESIDE = 0.38  # m from a frontier to its place; any more could be the far side of a wall
+LARGEST_BONUS = 25  # cells
+
+
+def open_frontiers(context: Context) -> list[Candidate]:
+    frontiers = [*context.update.frontiers, *context.stairs.entrances]
+    if not context.settings.use_stairs:
+        frontiers = [f for f in frontiers if f.kind is Kind.TRAVERSABLE_FRONTIER]
+    return [frontier for frontier in frontiers if frontier not in context.visited]
+
+
+def choose_frontier(context: Context) -> tuple[Candidate, Mode] | None:
+    """The best frontier, and the mode that gets there: known stairs need Stair Explore."""
+    frontiers = open_frontiers(context)
+    options = []
+    for mode in (Mode.BASIC_EXPLORE, Mode.STAIR_EXPLORE):
+        prices = _prices(context, frontiers, _reach(context, frontiers, mode))
+        options += [
+            (_priority(context, frontier, mode), price, n, mode)
+            for n, (frontier, price) in enumerate(zip(frontiers, prices, strict=True))
+            if price < math.inf
+        ]
+        if options and min(options)[0] == 0:
+            break
+    return (frontiers[min(options)[2]], min(options)[3]) if options else None
+
+
+def _priority(context: Context, frontier: Candidate, mode: Mode) -> int:
+    """Lower comes first: this floor, its stairs, the floors known already, and the scraps."""
+    if is_entrance(frontier):
+        minor = frontier.strength < 2
+    else:
+        small = frontier.strength < context.settings.frontier_cells
+        minor = small and frontier.kind is Kind.TRAVERSABLE_FRONTIER
+    if minor:
+        return 6
+    if mode is not Mode.BASIC_EXPLORE:
+        return 5
+    if frontier.kind is Kind.TRAVERSABLE_FRONTIER:
+        return 0
+    way = 1.0 if frontier.kind is Kind.ASCENT_FRONTIER else -1.0
+    return (1 if way == context.last_way else 3) + (not is_entrance(frontier))
+
+
+def _reach(context: Context, frontiers: Sequence[Candidate], mode: Mode) -> TravelCosts:
+    return context.reach([frontier.position for frontier in frontiers], BESIDE, 0.12, mode)
+
+
+def _prices(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts) -> Floats:
+    pose, s = context.pose, context.settings
+    turns = [abs(wrap(heading(f.position - pose.feet) - pose.yaw)) for f in frontiers]
+    sizes = [min(frontier.strength, LARGEST_BONUS) for frontier in frontiers]
+    return reach.costs + s.turn_cost * np.array(turns) - s.size_bonus * np.array(sizes)
+
+
+def visit(context: Context, frontier: Candidate, mode: Mode) -> Behaviour[None]:
+    """Goes to the frontier, locked on it while it lasts, and looks past it."""
+    progress = Progress(context)
+    steps = 0
+    while True:
+        frontiers = open_frontiers(context)
+        latest = context.successor(frontier, frontiers)
+        if latest is None:
+            return
+        frontier = latest
+        priority = _priority(context, frontier, mode)
+        rivals = [f for f in frontiers if _priority(context, f, mode) == priority == 0]
+        reach = _reach(context, [frontier, *rivals], mode)
+        if not reach.reachable[0]:
+            return
+        if steps >= context.settings.grace_steps and _is_outbid(
+            context, [frontier, *rivals], reach
+        ):
+            return
+        if is_at(context, reach.places[0], context.settings.arrival):
+            break
+        if progress.stalled():
+            context.visited.add(frontier)
+            return
+        steps += 1
+        yield Move(mode, context.travel_tilt, target=reach.places[0])
+
+    if is_entrance(frontier):
+        yield from enter_flight(context, frontier)
+        return
+    down = frontier.kind is Kind.DESCEND_FRONTIER
+    yaw = heading(frontier.position + 0.5 * frontier.direction - context.pose.feet)
+    for move in look(context, mode, yaw, STEEP if down else context.travel_tilt, attend=down):
+        yield move
+        if context.successor(frontier, context.update.frontiers) is None:
+            return
+    context.visited.add(frontier)
+
+
+def _is_outbid(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts) -> bool:
+    """Whether another frontier has become so much cheaper than the first that the lock breaks."""
+    prices = _prices(context, frontiers, reach)
+    return bool(prices[0] - prices.min() > 1.0 + reach.costs[0] / 2)

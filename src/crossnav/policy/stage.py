@@ -1,0 +1,131 @@
+"""The navigation policy stage: the priorities between the three modes."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from crossnav.actions import Outcome
+from crossnav.arrays import Floats
+from crossnav.goals import clean_goal
+from crossnav.messages import Candidate, Decision, MapUpdate, MemoryReport, Mode, StairReport
+from crossnav.policy.approach import NO_POI, approach, choose_poi
+from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
+from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
+from crossnav.policy.motions import scan
+from crossnav.policy.verification import passes
+from crossnav.sensing.frame import Pose
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
+
+STUCK_STEPS, STUCK_DISTANCE = 90, 0.05
+LEVEL_FRAMES = 3
+
+
+@dataclass(frozen=True)
+class _Task:
+    moves: Behaviour[None]
+    rank: int = NO_POI  # only a POI of a lower rank takes over
+    candidate: Candidate | None = None
+
+
+class NavigationPolicy:
+    def __init__(self, settings: "Settings") -> None:
+        self._context = Context(settings)
+        self._goal: str | None = None
+        self._task: _Task | None = None
+        self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
+        self._scanned = False
+        self._retried = False
+
+    def set_goal(self, text: str) -> None:
+        self._goal = clean_goal(text)
+        self._context.rejected.clear()
+        self._context.postponed.clear()
+        self._trail.clear()
+        self._retried = False
+        if self._context.flight is None:  # a flight is always taken to its end
+            self._task = None
+
+    def cancel(self) -> None:
+        self._goal = None
+
+    def decide(
+        self,
+        pose: Pose,
+        update: MapUpdate,
+        stairs: StairReport,
+        evidence: MemoryReport,
+        travel_costs: TravelCostService,
+    ) -> Decision:
+        context, frame_id = self._context, update.frame_id
+        context.pose, context.update, context.stairs = pose, update, stairs
+        context.evidence, context.travel_costs = evidence, travel_costs
+        if self._goal is None:
+            return Decision(frame_id, Mode.IDLE, flight=context.flight)
+        self._trail.append(pose.feet)
+
+        if context.flight is None:
+            if (found := self._verified_goal()) is not None:
+                return self._end(frame_id, Outcome.SUCCESS, found)
+            self._task = self._poi_task(self._task.rank if self._task else NO_POI) or self._task
+        if self._is_stuck():
+            return self._end(frame_id, Outcome.STUCK)
+        if (move := self._next_move()) is None:
+            return self._end(frame_id, Outcome.NOTHING_LEFT_TO_EXPLORE)
+        pois = [poi for poi in evidence.pois if poi not in context.rejected]
+        candidates = (*pois, *stairs.frontier[:1], *open_frontiers(context))
+        return Decision(frame_id, **vars(move), flight=context.flight, candidates=candidates)
+
+    def _next_move(self) -> Move | None:
+        if self._task is not None and (move := next(self._task.moves, None)) is not None:
+            return move
+        while (task := self._poi_task(NO_POI) or self._exploration_task()) is not None:
+            self._task = task
+            if (move := next(task.moves, None)) is not None:
+                return move
+            if task.candidate is not None:  # it had nothing to do, and must not be chosen again
+                tried = self._context.visited if task.rank == NO_POI else self._context.rejected
+                tried.add(task.candidate)
+        return None
+
+    def _poi_task(self, better_than: int) -> _Task | None:
+        if (choice := choose_poi(self._context, better_than)) is None:
+            return None
+        poi, rank = choice
+        return _Task(approach(self._context, poi), rank, poi)
+
+    def _exploration_task(self) -> _Task | None:
+        context = self._context
+        if not self._scanned:
+            self._scanned = True
+            return _Task(scan(context))
+        if (choice := choose_frontier(context)) is not None:
+            return _Task(visit(context, *choice), candidate=choice[0])
+        if not self._retried:  # what was given up on may work from another side
+            self._retried = True
+            for tried in (context.visited, context.rejected, context.postponed):
+                tried.clear()
+            return _Task(scan(context))
+        return None
+
+    def _verified_goal(self) -> Floats | None:
+        """The goal's position, if this view proves it and the robot is not on stairs."""
+        context = self._context
+        heights = [feet[2] for feet in list(self._trail)[-LEVEL_FRAMES:]]
+        if max(heights) - min(heights) > context.body.max_step:
+            return None
+        proofs = [
+            s for s in context.evidence.sightings if passes(s, context.pose, context.settings)
+        ]
+        return max(proofs, key=lambda s: s.score).position if proofs else None
+
+    def _is_stuck(self) -> bool:
+        trail = self._trail
+        full = len(trail) == STUCK_STEPS
+        return full and all(math.dist(feet, trail[0]) < STUCK_DISTANCE for feet in trail)
+
+    def _end(self, frame_id: int, outcome: Outcome, found: Floats | None = None) -> Decision:
+        self._goal = self._task = self._context.flight = None
+        return Decision(frame_id, Mode.IDLE, outcome=outcome, found=found)

@@ -1,0 +1,87 @@
+"""All settings, and how a method's preset, a user's file and overrides make them."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from crossnav.body import Body
+from crossnav.errors import CrossNavError
+from crossnav.mapping.settings import MappingSettings
+from crossnav.memory.settings import MemorySettings
+from crossnav.paths import share_dir
+from crossnav.perception.settings import PerceptionSettings
+from crossnav.planning.settings import PlanningSettings
+from crossnav.policy.settings import PolicySettings
+from crossnav.sensing.settings import SensingSettings
+from crossnav.settings_base import Section
+from crossnav.stairs.settings import StairSettings
+
+
+class Settings(Section):
+    """The declared defaults are the `paper` method; the other presets list their differences."""
+
+    body: Body = Body()
+    sensing: SensingSettings = SensingSettings()
+    mapping: MappingSettings = MappingSettings()
+    stairs: StairSettings = StairSettings()
+    memory: MemorySettings = MemorySettings()
+    perception: PerceptionSettings = PerceptionSettings()
+    planning: PlanningSettings = PlanningSettings()
+    policy: PolicySettings = PolicySettings()
+
+    @property
+    def inflation(self) -> float:
+        """The distance from an obstacle's voxel, centre to centre, at which the body is clear."""
+        return self.body.radius + 0.9 * self.mapping.voxel_size
+
+
+def load_settings(
+    method: str = "default", config: Path | None = None, overrides: Mapping[str, Any] | None = None
+) -> Settings:
+    presets = {path.stem: path for path in (share_dir() / "config" / "methods").glob("*.yaml")}
+    if method not in presets:
+        raise CrossNavError(
+            f"Unknown method {method!r}. Choose from: {', '.join(sorted(presets))}."
+        )
+    values = _read(presets[method])
+    if config is not None:
+        values = _merged(values, _read(config))
+    try:
+        return Settings.model_validate(_merged(values, overrides or {}))
+    except ValidationError as error:
+        where = f"{config}: " if config else ""
+        raise CrossNavError(where + " ".join(map(_explain, error.errors()))) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(Path(path).read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise CrossNavError(f"Cannot read the settings file {path}: {error}") from None
+    if not isinstance(values, dict | None):
+        raise CrossNavError(f"{path} must hold sections of settings, such as 'mapping:'.")
+    return values or {}
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, section in changes.items():
+        known = merged.get(name, {})
+        if section is None:  # a heading whose settings are all commented out
+            section = {}
+        both = isinstance(section, Mapping) and isinstance(known, Mapping)
+        merged[name] = {**known, **section} if both else section
+    return merged
+
+
+def _explain(error: Mapping[str, Any]) -> str:
+    name = ".".join(map(str, error["loc"]))
+    if error["type"] != "extra_forbidden":
+        return f"Setting {name} is {error['input']!r}: {error['msg']}."
+    sections = Settings().model_dump()
+    known = [*sections, *(f"{section}.{key}" for section in sections for key in sections[section])]
+    return f"Unknown setting {name}. Did you mean {get_close_matches(name, known, 1, 0)[0]}?"

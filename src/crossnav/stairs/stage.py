@@ -1,0 +1,113 @@
+"""The stair perception stage. It reports entrances at any time, and promotes only on a flight."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.geometry import plan_distance
+from crossnav.messages import Candidate, Cells, Decision, StairCue, StairReport, VoxelState
+from crossnav.perception.interfaces import StairSegmenter
+from crossnav.sensing.frame import Frame
+from crossnav.stairs.cue import LiftedCue
+from crossnav.stairs.flights import Flight, StairCheck
+from crossnav.stairs.risers import Riser, find_risers
+from crossnav.stairs.traversal import Traversal
+from crossnav.walk_graph import WalkGraph
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
+
+AT_ENTRANCE = 0.8  # m
+STRONG_RISERS = 3
+NOWHERE = np.zeros((0, 3), np.float32)
+
+
+class StairPerception:
+    def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
+        self._settings = settings.stairs
+        self._voxel = settings.mapping.voxel_size
+        self._radius = 1.5 * settings.mapping.max_range  # takes in the corners of the view
+        self._segmenter = segmenter
+        self._check = StairCheck(settings.stairs, settings.body)
+        self._graph = WalkGraph()
+        self._cue = LiftedCue(settings.mapping.max_range)
+        self._entrances: list[Candidate] = []
+        self._verified: list[Flight] = []
+        self._traversal: Traversal | None = None
+
+    def observe(
+        self, frame: Frame, cue: StairCue, cells: Cells, decision: Decision | None = None
+    ) -> StairReport:
+        self._graph.apply(cells)
+        probability = cue.probability if self._segmenter is None else self._segmenter.stairs(frame)
+        self._cue.add(frame, probability > self._settings.cue_probability)
+        feet = frame.pose.feet
+        risers = find_risers(self._graph, feet, self._radius, self._check.rises, self._voxel)
+        steps = self._check.steps(risers)
+
+        if decision is not None and decision.flight is not None:
+            promoted, frontier = self._traverse(decision.flight, steps)
+            return StairReport(frame.id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
+        rejected = self._end_traversal()
+        self._find_entrances(steps, feet)
+        verified = tuple(flight.entrance() for flight in self._verified)
+        return StairReport(frame.id, tuple(self._entrances), verified, (), NOWHERE, rejected)
+
+    def _find_entrances(self, steps: list[Riser], feet: Floats) -> None:
+        """Replaces what was known of this floor nearby by what the map shows now."""
+        self._entrances = [
+            entrance
+            for entrance in self._entrances
+            if abs(entrance.position[2] - feet[2]) > 0.1
+            or plan_distance(entrance.position, feet) > self._radius - 2
+        ]
+        self._verified = []
+        for flight in self._check.flights(steps, feet[2]):
+            entrance = flight.entrance()
+            self._entrances = [e for e in self._entrances if not _is_same(e, entrance)]
+            if self._is_taken(flight):
+                continue
+            agreed = self._cue_agrees(flight)
+            # Geometry alone is worth a closer look, if geometry alone can be enough.
+            if agreed or self._settings.risers_without_cue:
+                self._entrances.append(entrance)
+            enough = 0 < self._settings.risers_without_cue <= len(flight.risers)
+            near = plan_distance(entrance.position, feet) <= AT_ENTRANCE
+            if near and (agreed or enough or len(flight.risers) == 1):
+                self._verified.append(flight)
+
+    def _cue_agrees(self, flight: Flight) -> bool:
+        """Two sightings under the stair mask, or one of a flight that is plain to see."""
+        needed = 1 if len(flight.risers) >= STRONG_RISERS else 2
+        sightings = self._cue.sightings(flight.edges)
+        return bool((sightings >= needed).mean() >= self._settings.cue_share)
+
+    def _is_taken(self, flight: Flight) -> bool:
+        labelled = self._graph.states[flight.risers[0].cells] != VoxelState.OCCUPIED
+        return bool(labelled.mean() > 0.9)
+
+    def _traverse(
+        self, entrance: Candidate, steps: list[Riser]
+    ) -> tuple[Floats, tuple[Candidate, ...]]:
+        if self._traversal is None:
+            chosen = [f for f in self._verified if _is_same(f.entrance(), entrance)]
+            if not chosen:
+                return NOWHERE, ()
+            self._traversal = Traversal(chosen[0], self._check)
+            self._entrances = [e for e in self._entrances if not _is_same(e, entrance)]
+        self._traversal.extend(steps)
+        cells = self._traversal.cells
+        states = self._graph.states[cells]
+        fresh = cells[(states != VoxelState.STAIR) & (states != VoxelState.UNKNOWN)]
+        return self._graph.positions[fresh], self._traversal.frontier()
+
+    def _end_traversal(self) -> Floats:
+        traversal, self._traversal = self._traversal, None
+        if traversal is None or traversal.rise >= self._settings.min_flight_rise:
+            return NOWHERE
+        return self._graph.positions[traversal.cells]
+
+
+def _is_same(a: Candidate, b: Candidate) -> bool:
+    return a.kind is b.kind and bool(np.linalg.norm(a.position - b.position) < 0.5)

@@ -1,0 +1,73 @@
+"""One flight while the robot is on it: confirms riser after riser, and finds its leading edge."""
+
+import numpy as np
+
+from crossnav.arrays import Floats, Ints
+from crossnav.messages import Candidate, Kind
+from crossnav.stairs.flights import (
+    DEEPEST_LANDING,
+    DEEPEST_TREAD,
+    UNEVENNESS,
+    Flight,
+    StairCheck,
+    follows,
+)
+from crossnav.stairs.risers import Riser
+
+BEYOND_EDGE = 0.4  # m past the last riser, so that the body is wholly on the landing
+MOST_TARGETS = 16
+
+
+class Traversal:
+    def __init__(self, flight: Flight, check: StairCheck) -> None:
+        self._check = check
+        self._risers = [flight.risers[0]]
+        self.cells: Ints = flight.risers[0].cells
+
+    @property
+    def rise(self) -> float:
+        return abs(self._risers[-1].heights[1] - self._risers[0].heights[0])
+
+    def extend(self, steps: list[Riser]) -> None:
+        """Takes in better views of its risers, and the risers that continue it."""
+        way = np.sign(self._risers[0].rise)
+        onward = [step for step in steps if step.rise * way > 0]
+        for step in sorted(onward, key=lambda step: (step.heights[0] * way, -step.width)):
+            same = [n for n, known in enumerate(self._risers) if _is_same(step, known)]
+            if same and step.width >= self._risers[same[0]].width - 0.15:
+                self._risers[same[0]] = step
+            elif not same and self._continues(step, onward):
+                self._risers.append(step)
+            elif not same:
+                continue
+            self.cells = np.union1d(self.cells, step.cells)
+
+    def frontier(self) -> tuple[Candidate, ...]:
+        """The leading edge, then the treads before it: the greatest vertical progress first."""
+        last = self._risers[-1]
+        places = [(last, BEYOND_EDGE), *((riser, 0.1) for riser in reversed(self._risers))]
+        return tuple(
+            Candidate(
+                Kind.STAIR_FRONTIER,
+                _beyond(riser, distance),
+                np.append(riser.direction, np.sign(riser.rise)),
+                float(len(self._risers)),
+            )
+            for riser, distance in places[:MOST_TARGETS]
+        )
+
+    def _continues(self, step: Riser, steps: list[Riser]) -> bool:
+        last = self._risers[-1]
+        # Beyond a landing, one riser could be any low box: a whole flight must start there.
+        return follows(step, last, DEEPEST_TREAD) or (
+            follows(step, last, DEEPEST_LANDING)
+            and self._check.is_flight(self._check.chain(step, steps))
+        )
+
+
+def _is_same(step: Riser, known: Riser) -> bool:
+    return abs(step.heights[1] - known.heights[1]) <= UNEVENNESS and step.run_from(known) < 0.4
+
+
+def _beyond(riser: Riser, distance: float) -> Floats:
+    return np.append(riser.edge[:, :2].mean(axis=0) + distance * riser.direction, riser.heights[1])
