@@ -22,10 +22,7 @@ class SizedChoice(ModelChoice):
     size: int = Field(
         ge=64, le=2048, description="Pixels: images are scaled to the area of this square."
     )
-
-
-class EncoderChoice(SizedChoice):
-    dimensions: int = Field(256, ge=8, description="Features are reduced to this length.")
+    int8: bool = Field(False, description="Use 8-bit layers when running on an x86 CPU.")
 
 
 class DetectorChoice(SizedChoice):
@@ -35,7 +32,7 @@ class DetectorChoice(SizedChoice):
 class ModelSet(Section):
     """Without a masker, masks come from depth; without a segmenter, the encoder finds stairs."""
 
-    encoder: EncoderChoice
+    encoder: SizedChoice
     detector: DetectorChoice
     masker: ModelChoice | None = None
     stair_segmenter: SizedChoice | None = None
