@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.perception.interfaces import Detection
@@ -17,9 +19,10 @@ WALL_THICKNESS = 0.02  # m at 1 m, and half as much again with each further metr
 WALL_SHARE = 0.15  # of the ring's points above the floor
 WALL_TRIALS = 48
 PLAN_CELL = 0.12  # m; points in touching cells of the floor plan are one body
+LEVEL_RISE, LEVEL_GAP = 0.03, 0.6  # m; neighbours within both lie on one level top
 MAX_RANGE = 30.0  # m
 MIN_SPAN = 0.3  # of the box; when less stands out from a wall, the object is flush with it
-SAME_SURFACE = 0.04  # relative depth between a pixel and its sample
+SAME_SURFACE = 0.015  # relative depth
 
 
 class DepthMasker:
@@ -52,6 +55,16 @@ class _Axis:
         return _Axis(pixels, (pixels + 0.5 - start) / size - 0.5, nearest)
 
 
+@dataclass(frozen=True)
+class _Samples:
+    """The sampled pixels that have depth."""
+
+    points: Floats  # (N, 3) relative to the feet
+    depth: Floats  # (N,)
+    offsets: Floats  # (N, 2) from the box's middle, in box sizes
+    above: Ints  # (N,) the next sample up the image; itself if there is none
+
+
 def _mask(frame: Frame, box: tuple[int, int, int, int]) -> Bools:
     left, top, right, bottom = box
     height, width = frame.depth.shape
@@ -60,31 +73,34 @@ def _mask(frame: Frame, box: tuple[int, int, int, int]) -> Bools:
     offsets = np.stack(np.meshgrid(down.offsets, across.offsets, indexing="ij"), axis=-1)
     depth = frame.depth[rows, columns]
     valid = (depth > 0) & (depth < MAX_RANGE)
+    above = np.cumsum(valid).reshape(valid.shape) - 1
+    above[1:] = np.where(valid[:-1], above[:-1], above[1:])
+    points = frame.points(rows[valid], columns[valid]) - frame.pose.feet
+    samples = _Samples(points, depth[valid], offsets[valid], above[valid])
 
     chosen = np.zeros_like(valid)
-    chosen[valid] = _object_samples(
-        frame.points(rows[valid], columns[valid]) - frame.pose.feet,
-        depth[valid],
-        offsets[valid],
-        base_seen=bottom < (1 - SLACK) * height,
-    )
-    sampled = np.where(chosen, depth, 0)[np.ix_(down.nearest, across.nearest)]
+    chosen[valid] = _object_samples(samples, base_seen=bottom < (1 - SLACK) * height)
+
+    # A pixel joins the mask if its depth is like that of the chosen samples round it.
+    near = ndimage.minimum_filter(np.where(chosen, depth, np.inf), 3) * (1 - SAME_SURFACE)
+    far = ndimage.maximum_filter(np.where(chosen, depth, 0), 3) * (1 + SAME_SURFACE)
+    near, far = (bound[down.nearest][:, across.nearest] for bound in (near, far))
+    boxed = frame.depth[top:bottom, left:right]
     mask = np.zeros((height, width), bool)
-    difference = np.abs(frame.depth[top:bottom, left:right] - sampled)
-    mask[top:bottom, left:right] = difference < SAME_SURFACE * sampled
+    mask[top:bottom, left:right] = (near < boxed) & (boxed < far)
     return mask
 
 
-def _object_samples(points: Floats, depth: Floats, offsets: Floats, base_seen: bool) -> Bools:
-    """Which points, given relative to the feet, lie on the boxed object."""
-    reach = np.abs(offsets).max(axis=1)
+def _object_samples(samples: _Samples, base_seen: bool) -> Bools:
+    """Which samples lie on the boxed object."""
+    reach = np.abs(samples.offsets).max(axis=1)
     inside, ring = reach < 0.5, reach > 0.5 + SLACK
     if not inside.any():
         return inside
-    raised = ~_on_support(points[:, 2], inside, base_seen)
-    walls = _on_walls(points, depth, ring & raised)
+    raised = ~_on_support(samples.points[:, 2], inside, base_seen)
+    walls = _on_walls(samples, ring & raised)
     for candidates in (raised & ~walls, raised):
-        body, span = _best_body(points, offsets, candidates & inside, candidates & ring)
+        body, span = _best_body(samples, candidates & inside, candidates & ring)
         if span >= MIN_SPAN:
             return body
     return body if body.any() else inside  # it lies flat, like a rug
@@ -99,10 +115,10 @@ def _on_support(heights: Floats, inside: Bools, base_seen: bool) -> Bools:
     return floor
 
 
-def _on_walls(points: Floats, depth: Floats, ring: Bools) -> Bools:
+def _on_walls(samples: _Samples, ring: Bools) -> Bools:
     """The points on up to two upright planes that much of the ring lies on."""
-    plan, thickness = points[:, :2], WALL_THICKNESS * (1 + depth[:, None]) / 2
-    walls = np.zeros(len(points), bool)
+    plan, thickness = samples.points[:, :2], WALL_THICKNESS * (1 + samples.depth[:, None]) / 2
+    walls = np.zeros_like(ring)
     random = np.random.default_rng(0)
     for _ in range(2):
         rest = np.flatnonzero(ring & ~walls)
@@ -120,23 +136,45 @@ def _on_walls(points: Floats, depth: Floats, ring: Bools) -> Bools:
     return walls
 
 
-def _best_body(points: Floats, offsets: Floats, inside: Bools, ring: Bools) -> tuple[Bools, float]:
+def _best_body(samples: _Samples, inside: Bools, ring: Bools) -> tuple[Bools, float]:
     """The body that is large, central and confined to the box, and the share that it spans."""
     if not inside.any():
         return inside, 0.0
-    cells = np.floor(points[:, :2] / PLAN_CELL).astype(int)
-    cells -= cells.min(axis=0)
-    plan = np.zeros(cells.max(axis=0) + 1, bool)
-    plan[cells[inside, 0], cells[inside, 1]] = True
-    labels, count = ndimage.label(plan, np.ones((3, 3)))
-    bodies, names = labels[cells[:, 0], cells[:, 1]], np.arange(1, count + 1)
-
-    within, beyond = (np.bincount(bodies[part], minlength=count + 1)[1:] for part in (inside, ring))
-    centrality = np.prod(1 - 3 * offsets[inside] ** 2, axis=1)
-    weights = np.bincount(bodies[inside], centrality)[1:]
-    spans = np.ones(count)
-    for axis in offsets[inside].T:
-        high, low = (end(axis, bodies[inside], names) for end in (ndimage.maximum, ndimage.minimum))
-        spans *= high - low + 1 / SAMPLES
+    bodies = _bodies(samples, inside)
+    own, offsets = bodies[inside], samples.offsets[inside]
+    names, within = np.unique(own, return_counts=True)
+    beyond = np.bincount(bodies[ring], minlength=bodies.max() + 1)[names]
+    weights = np.bincount(own, np.prod(1 - 3 * offsets**2, axis=1))[names]
+    spans = np.ones(len(names))
+    for axis in offsets.T:
+        spans *= ndimage.maximum(axis, own, names) - ndimage.minimum(axis, own, names) + 1 / SAMPLES
     best = np.argmax(weights * spans * (within / (within + 2 * beyond)) ** 2)
-    return inside & (bodies == names[best]), float(spans[best])
+
+    # Something in front may cut the object into parts, which are then equally far away.
+    depth = samples.depth[inside]
+    middles, extent = ndimage.mean(depth, own, names), depth[own == names[best]]
+    parts = (middles > extent.min()) & (middles < extent.max()) & (beyond < SLACK * within)
+    parts[best] = True
+    body = inside & np.isin(bodies, names[parts])
+    return body, float(np.prod(np.ptp(samples.offsets[body], axis=0)))
+
+
+def _bodies(samples: _Samples, members: Bools) -> Ints:
+    """Numbers the groups of members that touch in plan. Other samples take the group they are in.
+
+    A level top seen at a shallow angle, such as a seat, has wide gaps between its samples, so
+    neighbours at one height are joined too.
+    """
+    cells = np.floor(samples.points[:, :2] / PLAN_CELL).astype(int)
+    x, y = (cells - cells.min(axis=0)).T
+    plan = np.zeros((x.max() + 1, y.max() + 1), bool)
+    plan[x[members], y[members]] = True
+    labels, count = ndimage.label(plan, np.ones((3, 3)))
+    groups = labels[x, y]
+
+    steps = np.abs(samples.points - samples.points[samples.above])
+    level = (steps[:, 2] < LEVEL_RISE) & (np.hypot(steps[:, 0], steps[:, 1]) < LEVEL_GAP)
+    joined = level & members & members[samples.above]
+    pairs = (groups[joined], groups[samples.above[joined]])
+    links = coo_matrix((np.ones(joined.sum()), pairs), (count + 1, count + 1))
+    return connected_components(links, directed=False)[1][groups]

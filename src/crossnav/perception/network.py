@@ -2,13 +2,15 @@
 
 import logging
 import math
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub as hub
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 from PIL import Image
 from torch import Tensor
 
@@ -21,6 +23,7 @@ LOGGER = logging.getLogger(__name__)
 
 def start_torch(threads: int) -> torch.device:
     """Set torch up to be quiet and repeatable, and give the device that models should run on."""
+    hub.logging.set_verbosity_error()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.set_num_threads(threads)
@@ -36,21 +39,31 @@ def wants_int8(choice: SizedChoice, device: torch.device) -> bool:
 
 def load_part(auto_class: Any, name: str, **options: Any) -> Any:
     """`from_pretrained`, which asks the hub only for what is not on this machine."""
-    source = str(Path(name).expanduser())
+    folder = Path(name).expanduser()
     try:
-        try:
-            return auto_class.from_pretrained(source, local_files_only=True, **options)
-        except Exception:  # a half-filled cache fails in many ways
-            if Path(source).is_dir():
-                raise
-        if not isinstance(try_to_load_from_cache(source, "config.json"), str):
-            LOGGER.warning("Fetching the model %s. This happens once.", name)
-        return auto_class.from_pretrained(source, **options)
+        if folder.is_dir():
+            return auto_class.from_pretrained(folder, **options)
+        with suppress(Exception):  # an empty or half-filled cache fails in many ways
+            return auto_class.from_pretrained(name, local_files_only=True, **options)
+        _announce_download(name)
+        return auto_class.from_pretrained(name, **options)
     except Exception as error:  # the hub, the file formats and the models each have their own
         cause = str(error).strip().partition("\n")[0]
+        raise CrossNavError(f"Cannot load the model {name!r}. {cause}") from error
+
+
+@cache
+def _announce_download(name: str) -> None:
+    """Ask the hub once, since transformers would retry an unreachable one for half a minute."""
+    try:
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json"))
+    except hub.errors.HFValidationError as error:
+        raise CrossNavError("There is no such folder.") from error
+    except Exception as error:
         raise CrossNavError(
-            f"Cannot load the model {name!r}: give a model's hub name or folder. {cause}"
+            f"It is no folder, and the model hub did not give it: {error}"
         ) from error
+    LOGGER.warning("Downloading the model %s. This happens once.", name)
 
 
 def load_network(auto_class: Any, name: str, device: torch.device) -> Any:

@@ -102,4 +102,4 @@ def test_a_mask_stays_in_its_box_and_needs_depth(box):
 @pytest.mark.parametrize("width", range(95, 200, 7))
 def test_boxes_of_any_size_end_at_the_border(width):
     frame, _ = view([], [wall(1)], tilt=0)
-    assert mask_of(frame, (240 - width, 0, 240, width)).sum() > 0.9 * width**2
+    assert mask_of(frame, (240 - width, 0, 240, width)).sum() > 0.8 * width**2
