@@ -1,0 +1,58 @@
+"""The agent's camera: its intrinsics, its pose and its images."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from crossnav.arrays import Floats
+from crossnav.sensing.frame import Intrinsics, Observation, TrueLabels
+from crossnav_bridge.embedded.clusters import cluster
+from crossnav_bridge.embedded.geometry import Geometry
+from crossnav_bridge.embedded.materials import Materials, gather_materials
+from crossnav_bridge.embedded.raster import first_hits
+from crossnav_bridge.embedded.shading import shade
+from crossnav_bridge.simulator import Agent
+
+BASE_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+
+
+class Camera:
+    """Renders one scene. An image depends on the scene and the pose alone."""
+
+    def __init__(self, geometry: Geometry, agent: Agent) -> None:
+        self._geometry = geometry
+        self._height = agent.camera_height
+        focal = float(agent.width / 2 / np.tan(np.radians(agent.hfov_degrees) / 2))
+        cx, cy = (agent.width - 1) / 2, (agent.height - 1) / 2
+        self._intrinsics = Intrinsics(agent.width, agent.height, focal, focal, cx, cy)
+        self._matrix = np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
+        self._clusters = cluster(geometry.triangles)
+        # The last entry is the label of a miss, whose triangle is -1.
+        self._labels = np.append(geometry.owners, np.uint16(len(geometry.instances)))
+
+    @cached_property
+    def _materials(self) -> Materials:
+        return gather_materials(self._geometry)
+
+    def capture(
+        self, frame_id: int, state: Floats, tilt: float, *, colour: bool, labels: bool
+    ) -> Observation:
+        """The view from above the feet at `[x, y, z, yaw]`, tilted up by `tilt` radians."""
+        k = self._intrinsics
+        base = np.eye(4)
+        base[:3, :3], base[:3, 3] = Rotation.from_euler("z", state[3]).as_matrix(), state[:3]
+        camera = base.copy()
+        camera[:3, :3] = Rotation.from_euler("ZY", [state[3], -tilt]).as_matrix()
+        camera[:3, :3] = camera[:3, :3] @ BASE_FROM_OPTICAL
+        camera[2, 3] += self._height
+        projection = self._matrix @ np.linalg.inv(camera)[:3]
+        depth, hits = first_hits(self._clusters, projection, k.width, k.height)
+        if colour:
+            image = shade(self._geometry.triangles, self._materials, depth, hits, k, camera)
+        else:
+            image = np.zeros((k.height, k.width, 3), dtype=np.uint8)
+        truth = None
+        if labels:
+            truth = TrueLabels(self._labels.take(hits), self._geometry.categories)
+        return Observation(frame_id, image, depth, k, camera, base, truth)

@@ -1,0 +1,66 @@
+"""Moves a round body over the ground. Coordinates here are in cells."""
+
+import numpy as np
+from numba import njit
+
+from crossnav.arrays import Ints
+from crossnav_bridge.embedded.ground import Ground, offset_from_cell
+
+SUBSTEP = 0.2  # cells
+TOUCH = 1e-4  # cells; an overlap smaller than this is rounding
+PUSHES = 4  # a body that is not free after this many is wedged in a corner
+
+
+@njit(cache=True)
+def move(
+    ground: Ground, node: int, x: float, y: float, dx: float, dy: float, radius: float, slide: bool
+) -> tuple[int, float, float, bool]:
+    """The node and place where a step ends, and whether the edge of a drop was in its way."""
+    cells, neighbours, barriers = ground.cells, ground.neighbours, ground.barriers
+    radius = min(radius, _nearest_barrier(neighbours, barriers, node, x, y)[0])
+    substeps = int(np.ceil(np.hypot(dx, dy) / SUBSTEP))
+    fell = False
+    for _ in range(substeps):
+        to_x, to_y = x + dx / substeps, y + dy / substeps
+        free, to_node = False, node
+        for _ in range(PUSHES if slide else 1):
+            to_node = _walk_to(cells, neighbours, node, int(to_x), int(to_y))
+            nearby = to_node if to_node >= 0 else node
+            distance, away_x, away_y, drop = _nearest_barrier(
+                neighbours, barriers, nearby, to_x, to_y
+            )
+            free = to_node >= 0 and distance >= radius - TOUCH
+            fell |= drop and not free
+            if free or to_node < 0 or distance == 0:
+                break
+            to_x += away_x * (radius / distance - 1)
+            to_y += away_y * (radius / distance - 1)
+        if not free:
+            break
+        node, x, y = to_node, to_x, to_y
+    return node, x, y, fell
+
+
+@njit(cache=True)
+def _walk_to(cells: Ints, neighbours: Ints, node: int, i: int, j: int) -> int:
+    """The node on the same level in a nearby cell, or -1."""
+    while node >= 0 and cells[node, 0] != i:
+        node = neighbours[node, 0 if cells[node, 0] < i else 2]
+    while node >= 0 and cells[node, 1] != j:
+        node = neighbours[node, 1 if cells[node, 1] < j else 3]
+    return node
+
+
+@njit(cache=True)
+def _nearest_barrier(
+    neighbours: Ints, barriers: Ints, node: int, x: float, y: float
+) -> tuple[float, float, float, bool]:
+    """Its distance, the vector from it, and whether it is a drop."""
+    nearest = (np.inf, 0.0, 0.0, False)
+    for side in range(5):
+        other = neighbours[node, side] if side < 4 else node
+        if other >= 0 and barriers[other, 2] >= 0:
+            dx, dy = offset_from_cell(x, y, barriers[other, 0], barriers[other, 1])
+            if np.hypot(dx, dy) < nearest[0]:
+                nearest = (np.hypot(dx, dy), dx, dy, barriers[other, 2] == 1)
+    return nearest
