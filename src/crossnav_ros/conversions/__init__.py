@@ -1,0 +1,1 @@
+"""Paired, lossless conversions between the navigator's types and ROS messages."""

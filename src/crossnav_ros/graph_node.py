@@ -1,0 +1,85 @@
+"""What every process of the graph shares: waiting, calling, and ending cleanly."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+
+from crossnav.errors import CrossNavError
+from crossnav_ros.processes import ERROR_PIPE
+from crossnav_ros.topics import Service, Topic
+
+
+class GraphNode(Node):
+    """A node with one thread. Callbacks only store; `run` does the work, and may wait."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.spinner = SingleThreadedExecutor()
+        self.spinner.add_node(self)
+        self._callers: dict[Service, Any] = {}
+
+    def run(self) -> int:
+        """Work until done, and return the exit status."""
+        raise NotImplementedError
+
+    def publisher(self, topic: Topic) -> Publisher:
+        return self.create_publisher(topic.type, topic.name, topic.qos)
+
+    def subscribe(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        self.create_subscription(topic.type, topic.name, callback, topic.qos)
+
+    def spin_until(self, done: Callable[[], Any]) -> None:
+        while not done():
+            if not rclpy.ok():
+                raise KeyboardInterrupt
+            self.spinner.spin_once()
+
+    def wait(self, future: rclpy.Future) -> Any:
+        self.spin_until(future.done)
+        return future.result()
+
+    def call(self, service: Service, request: Any) -> Any:
+        if service not in self._callers:
+            self._callers[service] = self.create_client(service.type, service.name)
+        client = self._callers[service]
+        while not client.wait_for_service(timeout_sec=1.0):
+            if not rclpy.ok():
+                raise KeyboardInterrupt
+        return self.wait(client.call_async(request))
+
+
+def run_node(create: Callable[[], GraphNode], interrupted_status: int = 0) -> int:
+    """The `main` of a node's process."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        rclpy.init()
+        return create().run()
+    except KeyboardInterrupt:
+        return interrupted_status
+    except CrossNavError as error:
+        _report(error)
+        return 1
+    except Exception:
+        if rclpy.ok():
+            raise
+        return interrupted_status  # a signal shut ROS down in the middle of a call
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        rclpy.try_shutdown()
+
+
+def _report(error: CrossNavError) -> None:
+    """Our launcher shows only the first node's error, since all may fail for one reason."""
+    if ERROR_PIPE in os.environ:
+        os.write(int(os.environ[ERROR_PIPE]), str(error).encode(errors="replace"))
+    else:
+        print(f"error: {error}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""One node for each stage. A node moves messages; the stage holds the logic."""

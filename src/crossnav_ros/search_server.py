@@ -1,0 +1,145 @@
+"""The server of the `find_objects` action: which goal of which request is being looked for."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lifelong_crossnav.action import FindObjects
+from rclpy import Future
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+
+from crossnav.actions import Outcome
+from crossnav.errors import CrossNavError
+from crossnav.goals import clean_goal
+from crossnav.messages import Decision, Mode
+from crossnav_ros import topics
+from crossnav_ros.conversions.basics import point_to_ros
+from crossnav_ros.graph_node import GraphNode
+
+INVALID_GOAL = FindObjects.Result.INVALID_GOAL
+
+
+@dataclass
+class Search:
+    """One request."""
+
+    handle: Any
+    goals: list[str] = field(default_factory=list)
+    found: list[Any] = field(default_factory=list)
+    steps: int = 0
+
+    @property
+    def goal(self) -> str:
+        return self.goals[len(self.found)]
+
+
+class SearchServer:
+    """Feedback is first sent when a goal is in force, then after each frame that does not end it.
+
+    So each feedback message also says that the search wants another frame.
+    """
+
+    def __init__(
+        self, node: GraphNode, set_goal: Callable[[str], None], cancel: Callable[[], None]
+    ) -> None:
+        self._node, self._set_goal, self._cancel = node, set_goal, cancel
+        self._requests: deque[Any] = deque()
+        self._search: Search | None = None
+        self._results: dict[bytes, Future] = {}
+        self._server = ActionServer(
+            node,
+            FindObjects,
+            topics.FIND_OBJECTS,
+            self._await_result,
+            callback_group=ReentrantCallbackGroup(),
+            handle_accepted_callback=self._requests.append,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            feedback_pub_qos_profile=topics.SEARCH_FEEDBACK.qos,
+        )
+
+    def advance(self) -> bool:
+        """Act on a cancellation or a new request, if there is one."""
+        if self._search and self._search.handle.is_cancel_requested:
+            self.stop("The search was cancelled.")
+        elif self._requests:
+            self._start(self._requests.popleft())
+        else:
+            return False
+        return True
+
+    def stop(self, reason: str) -> None:
+        if self._search:
+            self._cancel()
+            self._end(self._search, Outcome.CANCELLED.value, reason)
+
+    def follow(self, decision: Decision) -> None:
+        """Report on a decision, and go on to the next goal if it reached one."""
+        if (search := self._search) is None:
+            return
+        search.steps += 1
+        if decision.outcome is None:
+            self._send_feedback(search, decision.mode)
+        elif decision.outcome is not Outcome.SUCCESS:
+            name = decision.outcome.value
+            reason = f"The search for {search.goal!r} failed: {name.replace('_', ' ')}."
+            self._end(search, name, reason)
+        else:
+            assert decision.found is not None
+            search.found.append(point_to_ros(decision.found))
+            if len(search.found) == len(search.goals):
+                self._end(search, Outcome.SUCCESS.value, "")
+            else:
+                self._begin_goal(search)
+
+    def _start(self, handle: Any) -> None:
+        search = Search(handle)
+        self._results[bytes(handle.goal_id.uuid)] = Future(executor=self._node.spinner)
+        handle.execute()
+        try:
+            search.goals = [clean_goal(text) for text in handle.request.goals]
+            if not search.goals:
+                raise CrossNavError("The list of goals is empty.")
+        except CrossNavError as error:
+            # ROS gives a rejected request no reason, so it is accepted and then aborted.
+            self._end(search, INVALID_GOAL, str(error))
+            return
+        self.stop("A newer request replaced this one.")
+        self._search = search
+        self._begin_goal(search)
+
+    def _begin_goal(self, search: Search) -> None:
+        search.steps = 0
+        try:
+            self._set_goal(search.goal)
+        except CrossNavError as error:
+            self._end(search, INVALID_GOAL, str(error))
+        else:
+            self._send_feedback(search, Mode.IDLE)
+
+    def _send_feedback(self, search: Search, mode: Mode) -> None:
+        feedback = FindObjects.Feedback(
+            goal_index=len(search.found), goal=search.goal, mode=int(mode), steps=search.steps
+        )
+        search.handle.publish_feedback(feedback)
+
+    def _end(self, search: Search, outcome: str, reason: str) -> None:
+        handle = search.handle
+        if search is self._search:
+            self._search = None
+        if outcome == Outcome.SUCCESS.value:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        result = FindObjects.Result(outcome=outcome, reason=reason, found=search.found)
+        self._results[bytes(handle.goal_id.uuid)].set_result(result)
+        self._node.spinner.wake()
+
+    async def _await_result(self, handle: Any) -> FindObjects.Result:
+        key = bytes(handle.goal_id.uuid)
+        result = await self._results[key]
+        del self._results[key]
+        return result

@@ -1,0 +1,86 @@
+"""The graph's names, types and qualities of service, each declared once."""
+
+from dataclasses import dataclass
+
+from lifelong_crossnav import msg, srv
+from lifelong_crossnav.action import FindObjects
+from nav_msgs.msg import Path
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import Marker, MarkerArray
+
+MAP_FRAME = "map"
+BASE_FRAME = "base_footprint"  # at the feet
+
+# All are reliable. LATCHED also reaches a node that is discovered after the message was sent.
+STREAM = QoSProfile(depth=2)
+LATCHED = QoSProfile(depth=2, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    type: type
+    qos: QoSProfile
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    type: type
+
+
+COLOUR = Topic("camera/color/image_raw", Image, STREAM)
+DEPTH = Topic("camera/depth/image_raw", Image, STREAM)
+CAMERA_INFO = Topic("camera/color/camera_info", CameraInfo, STREAM)
+TRUE_LABELS = Topic("camera/true_labels", msg.TrueLabels, STREAM)
+TF = Topic("/tf", TFMessage, QoSProfile(depth=100))
+TF_STATIC = Topic(
+    "/tf_static", TFMessage, QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+)
+CLOCK = Topic("/clock", Clock, STREAM)
+
+FRAME = Topic("frame", msg.Frame, LATCHED)
+POSE = Topic("frame_pose", msg.FramePose, LATCHED)
+MAP_UPDATE = Topic("map_update", msg.MapUpdate, LATCHED)
+STAIR_CUE = Topic("stair_cue", msg.StairCue, LATCHED)
+STAIR_REPORT = Topic("stair_report", msg.StairReport, LATCHED)
+MEMORY_REPORT = Topic("memory_report", msg.MemoryReport, LATCHED)
+DECISION = Topic("decision", msg.Decision, LATCHED)
+COMMAND = Topic("command", msg.Command, LATCHED)
+
+LAYER = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+VOXEL_LAYER = Topic("layers/voxels", PointCloud2, LAYER)
+SIMILARITY_LAYER = Topic("layers/similarity", PointCloud2, LAYER)
+CANDIDATE_LAYER = Topic("layers/candidates", MarkerArray, LAYER)
+PATH_LAYER = Topic("layers/path", Path, LAYER)
+MODE_LAYER = Topic("layers/mode", Marker, LAYER)
+
+FIND_OBJECTS = "find_objects"
+SEARCH_FEEDBACK = Topic(
+    f"{FIND_OBJECTS}/_action/feedback",
+    FindObjects.Impl.FeedbackMessage,
+    QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+)
+
+GET_CELLS = Service("voxel_mapping/get_cells", srv.GetCells)
+SET_GOAL = Service("semantic_memory/set_goal", srv.SetGoal)
+QUERY_MEMORY = Service("semantic_memory/query", srv.QueryMemory)
+GET_TRAVEL_COSTS = Service("planner/get_travel_costs", srv.GetTravelCosts)
+GET_PATH = Service("planner/get_path", srv.GetPath)
+
+# The policy is first: once it is reset, it asks nothing more of the others.
+STAGE_NODES = (
+    "navigation_policy",
+    "rgbd_ingest",
+    "voxel_mapping",
+    "semantic_memory",
+    "stair_perception",
+    "planner",
+)
+
+
+def reset_service(node: str) -> Service:
+    return Service(f"{node}/reset", srv.Reset)
