@@ -134,7 +134,7 @@ class EpisodeRun:
     def _judge(self, stage: _Stage, found: Floats | None) -> None:
         if found is None or not np.isfinite(found).all():
             raise ValueError(f"FOUND must come with a point, not {found}.")
-        camera = self.simulator.state[:3] + [0.0, 0.0, self.protocol.agent.camera_height]
+        camera = self._truth.camera_at(self.simulator.state[:3])
         stage.found = np.array(found, dtype=float)
         instances = self._truth.instances(stage.goal)
         stage.outcome, reached = self.protocol.success.judge(camera, stage.found, instances)

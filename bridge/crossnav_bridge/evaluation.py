@@ -134,6 +134,7 @@ def _origin(job: Job, settings: Settings, protocol: Protocol, graph: bool) -> di
         "simulator": job.sim,
         "scenes": str(job.scenes.resolve()) if job.scenes else None,
         "graph": graph,
+        "recorded": job.record,
         "method": job.method,
         "perception": perception.source,
         "models": read_model_set(perception.models).model_dump(mode="json") if neural else None,

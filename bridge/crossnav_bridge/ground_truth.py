@@ -45,6 +45,9 @@ class GroundTruth:
         name = goal_name(goal)
         return [one for one in self.simulator.instances if category_name(one.category) == name]
 
+    def camera_at(self, feet: Floats) -> Floats:
+        return feet + np.array([0.0, 0.0, self.protocol.agent.camera_height])
+
     def viewpoints(self, instance: Instance) -> Floats:
         if id(instance) not in self._viewpoints:
             self._viewpoints[id(instance)] = self.simulator.viewpoints(instance).reshape(-1, 3)
@@ -59,10 +62,9 @@ class GroundTruth:
 
     def can_reach(self, start: Floats, goal: str, *, on_its_floor: bool = False) -> bool:
         """Whether one can walk to a viewpoint at which declaring the goal would succeed."""
-        eye = np.array([0.0, 0.0, self.protocol.agent.camera_height])
         for instance in self.instances(goal):
             ends = self.viewpoints(instance)
-            ends = ends[self.protocol.success.near(ends + eye, instance)]
+            ends = ends[self.protocol.success.near(self.camera_at(ends), instance)]
             if on_its_floor:
                 ends = ends[np.abs(ends[:, 2] - start[2]) <= SAME_FLOOR]
             if math.isfinite(self._distance(start, ends)):

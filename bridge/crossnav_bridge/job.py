@@ -15,15 +15,23 @@ class Job(Section):
 
     episodes: Path = Field(description="An episode file, or a folder of them.")
     out: Path = Field(description="The folder for the results.")
-    scenes: Path | None = Field(None, description="By default, the episodes' folder.")
+    scenes: Path | None = Field(default=None, description="By default, the episodes' folder.")
     sim: Literal["embedded"] = "embedded"
     method: str = "default"
-    perception: Literal["neural", "truth"] | None = Field(None, description="perception.source")
-    models: str | None = Field(None, description="perception.models")
+    perception: Literal["neural", "truth"] | None = Field(
+        default=None, description="perception.source"
+    )
+    models: str | None = Field(default=None, description="perception.models")
     protocol: str = "mfmon"
-    config: Path | None = Field(None, description="A YAML file of settings, over the method's.")
-    limit: int | None = Field(None, ge=1, description="Run only the first so many episodes.")
-    record: bool = Field(False, description="Leave an animation and a picture of each episode.")
+    config: Path | None = Field(
+        default=None, description="A YAML file of settings, over the method's."
+    )
+    limit: int | None = Field(
+        default=None, ge=1, description="Run only the first so many episodes."
+    )
+    record: bool = Field(
+        default=False, description="Leave an animation and a picture of each episode."
+    )
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> "Job":

@@ -67,7 +67,7 @@ def describe(result: EpisodeResult) -> str:
 def print_summary(summary: dict[str, Any]) -> None:
     """The headline figures as a table, on standard output."""
     metrics = ("sr", "spl", "pr", "ppl")
-    table = Table("", box=box.SIMPLE_HEAD)
+    table = Table("", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in ("Episodes", *(name.upper() for name in metrics), "Collisions", "Falls"):
         table.add_column(heading, justify="right")
     for title, row in (("All", summary), ("Cross-floor", summary["cross_floor"])):

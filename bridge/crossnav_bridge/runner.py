@@ -1,0 +1,60 @@
+"""Runs episodes through `Navigator`, with no ROS."""
+
+import traceback
+from collections.abc import Callable
+
+from crossnav.navigator import Navigator
+from crossnav.perception.loading import load_object_models, load_stair_segmenter
+from crossnav.settings import Settings
+from crossnav_bridge.episode_run import EpisodeRun
+from crossnav_bridge.episodes import Episode
+from crossnav_bridge.evaluation import Evaluation, begin_episode
+from crossnav_bridge.scene_loader import SceneLoader
+from crossnav_bridge.scoring import EpisodeResult
+
+Watcher = Callable[[EpisodeRun], None]
+
+
+class Player:
+    """Loads the models once, and plays each episode with a new navigator."""
+
+    def __init__(self, settings: Settings, scenes: SceneLoader) -> None:
+        self._settings, self._scenes = settings, scenes
+        self._models = load_object_models(settings.perception)
+        self._segmenter = load_stair_segmenter(settings.perception)
+
+    def play(self, episode: Episode, after_step: Watcher) -> EpisodeResult | str:
+        """The episode's result, or the traceback of its crash."""
+        try:
+            return self._play(episode, after_step)
+        except Exception:
+            return traceback.format_exc()
+
+    def _play(self, episode: Episode, after_step: Watcher) -> EpisodeResult:
+        run = begin_episode(episode, self._scenes, self._settings)
+        navigator = Navigator(self._settings, self._models, self._segmenter)
+        while not run.finished:
+            navigator.set_goal(run.goal)
+            verdict = None
+            while verdict is None:
+                command = navigator.step(run.observe())
+                decision = navigator.decision
+                assert decision is not None
+                verdict = run.apply(command.action, decision.found, decision.outcome)
+                after_step(run)
+        return run.result()
+
+
+def run_here(evaluation: Evaluation) -> None:
+    """Play the pending episodes one after another in this process."""
+    player = Player(evaluation.settings, evaluation.scenes)
+    with evaluation.progress:
+        for episode in evaluation.pending:
+            keep(evaluation, episode, player.play(episode, evaluation.show))
+
+
+def keep(evaluation: Evaluation, episode: Episode, played: EpisodeResult | str) -> None:
+    if isinstance(played, str):
+        evaluation.fail(episode, played)
+    else:
+        evaluation.finish(played)

@@ -1,0 +1,107 @@
+"""The commands that make, run and score episodes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from crossnav.errors import CrossNavError
+
+if TYPE_CHECKING:
+    from crossnav_bridge.evaluation import Evaluation
+
+ResultsFolder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+
+
+def demo(out: ResultsFolder = Path("runs/demo")) -> None:
+    """Run one built-in episode through the node graph, and leave pictures of it."""
+    from crossnav_bridge.demo import clear_earlier_demo, demo_job, picture_files
+    from crossnav_bridge.evaluation import Evaluation
+    from crossnav_bridge.results import Results
+
+    clear_earlier_demo(out)
+    evaluation = Evaluation(demo_job(out), graph=True)
+    if status := _run_graph(evaluation):
+        raise typer.Exit(status)
+    animation, path = picture_files(out)
+    print(f"Animation: {animation}\nPath on each floor: {path}")
+    if Results(out, evaluation.results.origin).summary()["sr"] < 1:
+        raise CrossNavError("The robot did not reach all of the demo's goals.")
+
+
+def episodes(
+    scenes: Annotated[list[str], Argument(metavar="SCENE...", help="house:SEED or a .glb file.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the episode files.")],
+    count: Annotated[int, Option(min=1, metavar="N", help="Episodes for each scene.")] = 3,
+    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same files.")] = 0,
+    furniture: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="<category>/<name>.glb, to furnish generated houses with."),
+    ] = None,
+    cross_floor: Annotated[
+        bool, Option("--cross-floor", help="Keep only episodes that need a floor change.")
+    ] = False,
+) -> None:
+    """Generate episodes of three goals in the MFMON format."""
+    from crossnav_bridge.generation import write_episodes
+
+    write_episodes(scenes, count, seed, out, furniture, cross_floor=cross_floor)
+
+
+def evaluate(
+    episodes: Annotated[Path, Argument(metavar="EPISODES", help="An episode file or folder.")],
+    out: ResultsFolder,
+    scenes: Annotated[
+        Path | None, Option(metavar="DIR", help="Where scenes are; by default with the episodes.")
+    ] = None,
+    sim: Annotated[str, Option(metavar="embedded", help="The simulator.")] = "embedded",
+    method: Annotated[str, Option(metavar="NAME", help="A preset of config/methods.")] = "default",
+    perception: Annotated[
+        str | None,
+        Option(metavar="neural|truth", help="Neural models (the default) or true labels."),
+    ] = None,
+    models: Annotated[
+        str | None, Option(metavar="SET", help="A model set of config/models, or a file.")
+    ] = None,
+    protocol: Annotated[
+        str, Option(metavar="NAME", help="A protocol of config/protocols, or a file.")
+    ] = "mfmon",
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="YAML settings that replace the method's.")
+    ] = None,
+    graph: Annotated[bool, Option("--graph", help="Run through the ROS 2 node graph.")] = False,
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="Run only the first N episodes.")
+    ] = None,
+    workers: Annotated[int, Option(min=1, metavar="N", help="Episodes to run at once.")] = 1,
+) -> None:
+    """Run episodes and score them. A re-run into the same folder resumes."""
+    options = dict(locals())
+    if graph and workers > 1:
+        raise CrossNavError("--graph runs one episode at a time. Leave out --workers or --graph.")
+
+    from crossnav_bridge.evaluation import Evaluation
+    from crossnav_bridge.job import Job
+
+    job = Job.from_arguments({name: options[name] for name in options if name in Job.model_fields})
+    evaluation = Evaluation(job, graph=graph)
+    if evaluation.pending and graph:
+        raise typer.Exit(_run_graph(evaluation))
+    if evaluation.pending and workers > 1:
+        from crossnav_bridge.cluster import run_on_workers
+
+        run_on_workers(evaluation, workers)
+    elif evaluation.pending:
+        from crossnav_bridge.runner import run_here
+
+        run_here(evaluation)
+    raise typer.Exit(evaluation.conclude())
+
+
+def _run_graph(evaluation: "Evaluation") -> int:
+    """The job has passed its checks. The bridge node runs it and prints the table."""
+    from crossnav.paths import share_dir
+    from crossnav_ros.launcher import launch
+
+    return launch(share_dir() / "launch" / "habitat.launch.yaml", evaluation.job.to_arguments())
