@@ -65,7 +65,7 @@ def _try_layout(storeys: Storeys, chance: Chance) -> list[Floor] | None:
     count = len(storeys.stairs) + 1
     half = chance.between(1.2, 1.7) / 2
     near, far = (half + chance.between(2.7, 4.6) for _ in range(2))
-    length = chance.between(55.0, min(150.0, 420.0 / count)) / (near + far)
+    length = chance.between(50.0, min(125.0, 410.0 / count)) / (near + far)
     outline = Rect(-length / 2, -near, length / 2, far)
     corridor = outline._replace(z0=-half, z1=half)
     bays = _place_stairs(storeys.stairs, outline, half, chance)
@@ -162,9 +162,9 @@ def _end_wall(end: float, bay: float, chance: Chance) -> float:
 def _split(block: Rect, chance: Chance) -> list[Rect]:
     if block.depth > block.width:
         return [room.mapped(SWAP) for room in _split(block.mapped(SWAP), chance)]
-    if block.width < chance.between(4.2, 7.0):
+    if block.width < chance.between(4.6, 7.5):
         return [block]
-    narrow = chance.happens(0.45)
+    narrow = chance.happens(0.3)
     first = chance.between(1.8, 2.4) if narrow else block.width * chance.between(0.42, 0.58)
     cut = chance.pick((block.x0 + first, block.x1 - first))
     return _split(block._replace(x1=cut), chance) + _split(block._replace(x0=cut), chance)

@@ -1,7 +1,7 @@
 """Finds places for furniture in a room, keeping every door, stair and goal object reachable."""
 
 from collections.abc import Iterator, Sequence
-from math import cos, pi, sin
+from math import pi
 from typing import NamedTuple
 
 from crossnav_bridge.houses.catalogue import GOAL_CATEGORIES
@@ -10,7 +10,7 @@ from crossnav_bridge.houses.doors import hall_space
 from crossnav_bridge.houses.free_space import FreeSpace
 from crossnav_bridge.houses.model import Piece, yaw_matrix
 from crossnav_bridge.houses.plan import HALF_WALL, Floor
-from crossnav_bridge.houses.rect import Rect, subtract
+from crossnav_bridge.houses.rect import Rect, spot, subtract
 
 ROOM_RADIUS = 0.3  # a robot of 0.25 m, with room to spare
 REACH = 0.68  # along each axis, from a goal object's box to a place where that robot stands
@@ -127,7 +127,5 @@ def _wall_faces(floor: Floor, index: int) -> Iterator[Wall]:
         for quarter, side in enumerate(sides):
             yaw = quarter * pi / 2
             for face in side.within(room.interior):
-                behind = face.mapped(
-                    yaw_matrix(0), (-3 * HALF_WALL * sin(yaw), -3 * HALF_WALL * cos(yaw))
-                )
+                behind = spot(face.centre + yaw_matrix(yaw) @ (0, -3 * HALF_WALL), thin)
                 yield Wall(*face.centre, face.long_side, yaw, not behind.hits(indoors))

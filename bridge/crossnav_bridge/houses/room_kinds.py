@@ -1,19 +1,41 @@
 """Decides what each room is for, from its size and its floor."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from crossnav_bridge.houses.chance import Chance
 from crossnav_bridge.houses.plan import Floor
 
-# Per use of a floor: what its largest rooms are, what other large ones may be, and the
-# probability that it has a bathroom.
-_USES = {
-    "day": (("living_room", "kitchen"), ("dining_room", "dining_room", "study", "bedroom"), 0.5),
-    "night": (("bedroom",), ("bedroom", "bedroom", "bedroom", "study", "living_room"), 0.9),
-    "cellar": ((), ("storage", "storage", "laundry", "living_room", "study", "bedroom"), 0.3),
-}
-_SMALL_ROOMS = ("storage", "storage", "study", "laundry")
+
+class _Use(NamedTuple):
+    """What a floor is for."""
+
+    main: tuple[str, ...]  # its largest rooms
+    large: tuple[str, ...]  # what other large rooms may be
+    small: tuple[str, ...]
+    bathrooms: tuple[float, ...]  # the probability of a first one, and of a second
+
+
+_DAY = _Use(
+    ("living_room", "kitchen"),
+    ("dining_room",) * 4 + ("study", "study", "bedroom"),
+    ("storage", "study", "laundry"),
+    (0.5,),
+)
+_NIGHT = _Use(
+    ("bedroom",),
+    ("bedroom",) * 5 + ("study", "living_room"),
+    ("bedroom", "bedroom", "study", "storage"),
+    (0.9, 0.5),
+)
+_CELLAR = _Use(
+    (),
+    ("storage", "storage", "laundry", "living_room", "study", "bedroom"),
+    ("storage", "laundry"),
+    (0.3,),
+)
 _LARGE_SIDE = 2.7
+_LARGEST_BATHROOM = 13.0
 
 
 def with_room_kinds(floors: list[Floor], ground: int, chance: Chance) -> list[Floor] | None:
@@ -21,7 +43,7 @@ def with_room_kinds(floors: list[Floor], ground: int, chance: Chance) -> list[Fl
     named = []
     for index, floor in enumerate(floors):
         cellar = index < ground < len(floors) - 1  # with no upper floor, people sleep downstairs
-        kinds = _kinds(floor, "day" if index == ground else "cellar" if cellar else "night", chance)
+        kinds = _kinds(floor, _DAY if index == ground else _CELLAR if cellar else _NIGHT, chance)
         if kinds is None:
             return None
         rooms = tuple(replace(room, kind=kinds[i]) for i, room in enumerate(floor.rooms))
@@ -29,20 +51,22 @@ def with_room_kinds(floors: list[Floor], ground: int, chance: Chance) -> list[Fl
     return named if any(r.kind == "bathroom" for floor in named for r in floor.rooms) else None
 
 
-def _kinds(floor: Floor, use: str, chance: Chance) -> dict[int, str] | None:
-    main, others, bathroom = _USES[use]
-    by_size = sorted(range(1, len(floor.rooms)), key=lambda i: -round(floor.rooms[i].area, 6))
-    large = [i for i in by_size if floor.rooms[i].parts[0].short_side >= _LARGE_SIDE]
-    if len(large) < len(main) or len(by_size) < 2:
+def _kinds(floor: Floor, use: _Use, chance: Chance) -> dict[int, str] | None:
+    rooms = floor.rooms
+    by_size = sorted(range(1, len(rooms)), key=lambda index: -round(rooms[index].area, 6))
+    large = [index for index in by_size if rooms[index].parts[0].short_side >= _LARGE_SIDE]
+    if len(large) < len(use.main) or len(by_size) < 3:
         return None
-    kinds = {0: "hall", **dict(zip(large, main, strict=False))}
+    kinds = {0: "hall", **dict(zip(large, use.main, strict=False))}
     passed_through = {door.rooms[0] for door in floor.doors}
-    private = [i for i in by_size if i not in kinds and i not in passed_through]
-    if private and floor.rooms[private[-1]].area < 13 and chance.happens(bathroom):
-        kinds[private[-1]] = "bathroom"
+    private = [index for index in by_size if index not in kinds and index not in passed_through]
+    for index, probability in zip(reversed(private), use.bathrooms, strict=False):
+        if rooms[index].area > _LARGEST_BATHROOM or not chance.happens(probability):
+            break
+        kinds[index] = "bathroom"
     for index in by_size:
         if index not in kinds:
-            options = others if index in large else _SMALL_ROOMS
+            options = use.large if index in large else use.small
             fresh = [kind for kind in options if kind == "bedroom" or kind not in kinds.values()]
-            kinds[index] = chance.pick(fresh or options)
+            kinds[index] = chance.pick(fresh or ["storage"])
     return kinds

@@ -151,7 +151,7 @@ _CUBE = _cube_sides((-0.5, 0.5)).reshape(6, 4, 3)[:, [0, 1, 3, 2]]
 
 @cache
 def _quad_faces(count: int) -> Ints:
-    return (4 * np.arange(count)[:, None, None] + [(0, 1, 2), (0, 2, 3)]).reshape(-1, 3)
+    return np.arange(4 * count).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 @cache

@@ -23,7 +23,7 @@ TILED_ROOMS = {"bathroom", "kitchen", "laundry"}
 
 def build_shell(floor: Floor, chance: Chance) -> Iterator[tuple[str, Shape]]:
     wood = chance.pick(WOODS)
-    trim = chance.pick((WHITE, WHITE, shade(wood, 0.85)))
+    trim = shade(wood, 0.85) if chance.happens(0.35) else np.array(WHITE)
     for room in floor.rooms:
         yield "floor", _flooring(room, floor, wood, chance)
         yield "wall", _walls(room, floor, chance.pick(PAINTS), trim)
@@ -74,7 +74,7 @@ def _frame(door: Door, base: float, colour: ArrayLike) -> Shape:
     return shape
 
 
-def _flooring(room: Room, floor: Floor, wood: ArrayLike, chance: Chance) -> Shape:
+def _flooring(room: Room, floor: Floor, wood: tuple[int, int, int], chance: Chance) -> Shape:
     """Planks, tiles or carpet, as coloured quadrilaterals over a darker bed that shows as seams."""
     if room.kind in TILED_ROOMS:
         side = chance.between(0.28, 0.5)
@@ -83,7 +83,7 @@ def _flooring(room: Room, floor: Floor, wood: ArrayLike, chance: Chance) -> Shap
         colour, size, stagger, seam, spread = chance.pick(CARPETS), (0.25, 0.25), 1.0, 0.0, 0.012
     else:
         size = chance.between(0.9, 1.5), chance.between(0.12, 0.18)
-        colour, stagger, seam, spread = np.asarray(wood), 1.0, SEAM / 2, 0.09
+        colour, stagger, seam, spread = wood, 1.0, SEAM / 2, 0.09
     bounds = Rect.around(room.parts)
     areas = subtract(room.parts, _hole(floor.down))
     rects, tints = list(areas), [0.6] * len(areas)

@@ -60,7 +60,7 @@ def build_stair(
     """Its record, its steps and its railings."""
     open_risers = chance.happens(0.35)
     tread = chance.pick(WOODS if open_risers else WOODS + CARPETS[:2])
-    trim = chance.pick((WHITE, WHITE, shade(tread, 0.8)))
+    trim = shade(tread, 0.8) if chance.happens(0.35) else np.array(WHITE)
     over_a_well = lower.down is not None and any(r.hits(lower.down.hole) for r in plan.footprint)
     solid = not open_risers and not over_a_well and chance.happens(0.5)
     steps = _steps(plan, lower.height, (tread, trim), open_risers=open_risers, solid=solid)
