@@ -144,7 +144,9 @@ class SceneDriver:
         node.subscribe(topics.SEARCH_FEEDBACK, self._feedback.append)
 
     def run(self) -> int:
-        self._graph.reset(topics.STAGE_NODES[1:])  # the policy may have a goal already
+        self._graph.reset(("rgbd_ingest",))  # the others may have a goal already
+        for name in topics.STAGE_NODES:
+            self._node.client(topics.reset_service(name))
         print(
             f"{self._scene} is open on ROS domain {self._node.context.get_domain_id()}. "
             "Send goals from another terminal: crossnav find sofa bed",

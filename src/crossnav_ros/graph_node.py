@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rclpy
+from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
@@ -23,7 +24,7 @@ class GraphNode(Node):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
-        self._callers: dict[Service, Any] = {}
+        self._callers: dict[Service, Client] = {}
 
     def run(self) -> int:
         """Work until done, and return the exit status."""
@@ -45,14 +46,18 @@ class GraphNode(Node):
         self.spin_until(future.done)
         return future.result()
 
-    def call(self, service: Service, request: Any) -> Any:
+    def client(self, service: Service) -> Client:
+        """Waits until the service is offered."""
         if service not in self._callers:
             self._callers[service] = self.create_client(service.type, service.name)
         client = self._callers[service]
         while not client.wait_for_service(timeout_sec=1.0):
             if not rclpy.ok():
                 raise KeyboardInterrupt
-        return self.wait(client.call_async(request))
+        return client
+
+    def call(self, service: Service, request: Any) -> Any:
+        return self.wait(self.client(service).call_async(request))
 
 
 def run_node(create: Callable[[], GraphNode], interrupted_status: int = 0) -> int:
