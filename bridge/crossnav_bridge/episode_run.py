@@ -29,16 +29,8 @@ class _Stage:
 class EpisodeRun:
     """Shows an agent the scene, makes its moves and judges them.
 
-    ```
-    while not run.finished:
-        navigator.set_goal(run.goal)
-        verdict = None
-        while verdict is None:
-            command = navigator.step(run.observe())
-            decision = navigator.decision
-            verdict = run.apply(command.action, decision.found, decision.outcome)
-    result = run.result()
-    ```
+    Until `finished`, tell the agent the `goal`, then `observe` and `apply` its answer until that
+    gives a verdict. Then take the `result`. `runner.Player` does so with a Navigator.
 
     With `labels`, observations carry true labels and no colour, unless `colour` asks for it.
     Pass `truth` to share the scene's viewpoints between episodes.

@@ -80,10 +80,9 @@ def load_episodes(path: Path) -> list[Episode]:
     episodes: list[Episode] = []
     for file in _episode_files(path):
         content = _read(file)
-        has_episodes = isinstance(content, dict) and "episodes" in content
-        if not has_episodes and file != path and file.suffix.lower() == ".json":
-            continue  # scenes keep JSON files of their own beside the episodes
-        if not has_episodes:
+        if not (isinstance(content, dict) and "episodes" in content):
+            if file != path and file.suffix == ".json" and "object_goals" not in str(content):
+                continue  # scenes keep JSON files of their own beside the episodes
             raise CrossNavError(f"{file} is not an episode file: it has no list of `episodes`.")
         episodes += _parse(validate(_File, content, str(file)), file, len(episodes))
     if not episodes:

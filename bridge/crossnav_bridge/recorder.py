@@ -3,7 +3,6 @@
 import io
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageOps
 
 from crossnav.messages import Command, Decision, MapUpdate
@@ -55,8 +54,7 @@ class Recorder:
 
     def save(self, result: EpisodeResult, folder: Path) -> None:
         """Write `animation_<id>.gif` and `path_<id>.png` in the results' folder."""
-        trajectory = np.concatenate([stage.trajectory for stage in result.stages])
-        building = Building(self._cells, trajectory)
+        building = Building(self._cells, result)
         animation, path = picture_files(folder, self._episode.id)
         write_atomically(path, draw_paths(self._cells, building, result))
         write_atomically(animation, animate(self._moments, building, result))

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.messages import Cells, VoxelState
+from crossnav_bridge.scoring import EpisodeResult
 
 LEVEL_TOLERANCE = 0.15  # metres within which a cell belongs to a floor
 MIN_STOREY = 1.9  # metres between two floors; anything closer is a landing
@@ -45,18 +46,22 @@ class FloorPlan:
 class Building:
     """The floors and the extent of a finished episode, for drawing any moment of it."""
 
-    def __init__(self, final: KnownCells, trajectory: Floats) -> None:
+    def __init__(self, final: KnownCells, result: EpisodeResult) -> None:
+        self.trajectory = trajectory = np.concatenate([s.trajectory for s in result.stages])
+        found = [[*s.found[:2], s.trajectory[-1][2]] for s in result.stages if s.found]
+        finds = np.reshape(found, (-1, 3))
         positions = final.present()[0]
         spacing = np.diff(np.unique(positions[:, 0].round(3)))
         self.cell_size = round(float(spacing.min()), 3) if len(spacing) else 0.1
         self.levels = floor_levels(positions[:, 2], trajectory[:, 2], self.cell_size**2)
-        self.points = np.concatenate([positions[self._on_a_floor(positions)], trajectory[:, :3]])
+        ground = positions[self.on_a_floor(positions)]
+        self.points = np.concatenate([ground, trajectory[:, :3], finds])
         anchor = positions[0, :2] if len(positions) else np.zeros(2)
         cells_before = np.ceil((anchor - self.points[:, :2].min(axis=0) + 0.4) / self.cell_size)
         self.corner = anchor - (cells_before + 0.5) * self.cell_size
         size = (self.points[:, :2].max(axis=0) + 0.4 - self.corner) / self.cell_size
         self.shape = (int(size[1]) + 1, int(size[0]) + 1)
-        self._climb = KDTree(trajectory[~self._on_a_floor(trajectory), :3])
+        self._climb = KDTree(trajectory[~self.on_a_floor(trajectory), :3])
 
     def floor_of(self, heights: Floats) -> Ints:
         """The nearest floor to each height, from 0 for the lowest."""
@@ -66,11 +71,12 @@ class Building:
         """The floor that something at each height stands on or hangs above."""
         return np.maximum(np.searchsorted(self.levels - 2 * LEVEL_TOLERANCE, heights) - 1, 0)
 
-    def plans(self, cells: KnownCells) -> tuple[list[FloorPlan], Floats]:
-        """Each floor's plan, and the cells, (N, 3), of the flights and landings between them."""
+    def plans(self, cells: KnownCells) -> tuple[list[FloorPlan], Floats, Bools]:
+        """Each floor's plan; the cells of flights and landings; which of those are confirmed."""
         positions, states, clearance = cells.present()
-        raised = ~self._on_a_floor(positions)
-        stairs = raised & np.isin(states, STAIR_STATES)
+        raised = ~self.on_a_floor(positions)
+        confirmed = np.isin(states, STAIR_STATES)
+        stairs = raised & confirmed
         stairs[raised] |= self._climb.query(positions[raised])[0] < 0.6
         plans = []
         for level in self.levels:
@@ -79,7 +85,7 @@ class Building:
             edges = ground & (clearance < 1.2 * self.cell_size)
             furniture = (rise > LEVEL_TOLERANCE) & (rise < MAX_FURNITURE_HEIGHT) & ~stairs
             plans.append(FloorPlan(*(self.mask(positions[m]) for m in (ground, edges, furniture))))
-        return plans, positions[stairs]
+        return plans, positions[stairs], confirmed[stairs]
 
     def mask(self, positions: Floats) -> Bools:
         """A plan's mask that is set under each of the positions."""
@@ -89,7 +95,7 @@ class Building:
         mask[pixels[:, 0], pixels[:, 1]] = True
         return mask
 
-    def _on_a_floor(self, points: Floats) -> Bools:
+    def on_a_floor(self, points: Floats) -> Bools:
         return np.abs(points[:, 2] - self.levels[self.floor_of(points[:, 2])]) <= LEVEL_TOLERANCE
 
 

@@ -33,9 +33,10 @@ def draw_marks(
 
     for candidate in decision.candidates:
         colour = style.KIND_COLOURS[candidate.kind]
-        is_poi = colour == style.POI
-        place = view.on_floor if is_poi else view.project
-        dot(place(candidate.position), 5.0 if is_poi else 3.0, colour)
+        if colour == style.POI:
+            dot(view.on_floor(candidate.position), 4.5, colour)
+        elif view.shows(candidate.position):
+            dot(view.project(candidate.position), 2.5, colour)
     if len(command.path) > 1:
         line(command.path, style.TEXT, 1.0)
 

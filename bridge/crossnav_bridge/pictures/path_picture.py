@@ -16,11 +16,12 @@ from crossnav_bridge.pictures.floor_plans import LEVEL_TOLERANCE, Building, Floo
 from crossnav_bridge.scoring import EpisodeResult, StageResult
 
 PANEL_INCHES = 4.6
+SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
 def draw_paths(cells: KnownCells, building: Building, result: EpisodeResult) -> bytes:
     """A PNG with the navigator's plan of each floor, the lowest on the left."""
-    plans, stairs = building.plans(cells)
+    plans, stairs, _ = building.plans(cells)
     aspect = float(np.clip(building.shape[0] / building.shape[1], 0.5, 1.6))
     size = (max(PANEL_INCHES * len(plans), 9.0), PANEL_INCHES * aspect + 1.7)
     figure = Figure(size, dpi=130, facecolor=style.BACKGROUND, layout="constrained")
@@ -32,13 +33,13 @@ def draw_paths(cells: KnownCells, building: Building, result: EpisodeResult) -> 
     panels[0].set_ylabel("y (m)", color=style.MUTED, fontsize=8)
     for index, stage in enumerate(result.stages):
         _draw_stage(panels.tolist(), building, stage, index)
-    poses = np.concatenate([stage.trajectory for stage in result.stages])
+    poses = building.trajectory
     _mark(panels[building.floor_of(poses[0, 2])], poses[0], "start", style.TEXT, "o")
     for point, floor, text in floor_changes(building, poses):
         _mark(panels[floor], point, text, style.STAIRS, "^" if text == "up" else "v")
     _draw_captions(figure, result)
     png = io.BytesIO()
-    figure.savefig(png, format="png")
+    figure.savefig(png, format="png", bbox_inches="tight", pad_inches=0.25)
     return png.getvalue()
 
 
@@ -62,6 +63,7 @@ def _draw_plan(axes: Axes, building: Building, plan: FloorPlan, stairs: Floats) 
     (left, bottom), (rows, columns) = building.corner, building.shape
     right, top = left + columns * building.cell_size, bottom + rows * building.cell_size
     axes.imshow(image, origin="lower", extent=(left, right, bottom, top), interpolation="nearest")
+    axes.autoscale(False)
     axes.set_xlabel("x (m)", color=style.MUTED, fontsize=8)
     axes.tick_params(colors=style.MUTED, labelsize=8, length=0)
     axes.spines[:].set_color(style.PANEL)
@@ -84,16 +86,28 @@ def _draw_stage(panels: list[Axes], building: Building, stage: StageResult, inde
 
 
 def _mark(axes: Axes, point: Floats, text: str, colour: str, marker: str) -> None:
+    """A marker, labelled on the side that is freest of what is drawn already."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    per_point = (right - left) / (72 * PANEL_INCHES)  # metres
+    half_size = np.array([3.3 * len(text) + 4, 8])
+    offsets = SIDES * (half_size + 8)
+    centres = point[:2] + offsets * per_point
+    drawn = np.concatenate([line.get_xydata() for line in axes.lines])
+    gaps = (np.abs(centres[:, None] - drawn) / per_point - half_size).max(axis=2)
+    margins = np.minimum(centres - (left, bottom), (right, top) - centres) / per_point - half_size
+    freedom = np.nan_to_num(gaps, nan=np.inf).min(axis=1) + 9 * np.minimum(margins.min(axis=1), 0)
+    side = int(np.argmax(freedom))
+    span = centres[side] + np.outer([-1, 0, 1], [half_size[0] * per_point, 0])
+    axes.plot(*span.T, alpha=0)  # keeps later labels away from this one
     size = 17 if marker == "*" else 9
     axes.plot(*point[:2], marker, color=colour, markersize=size, markeredgecolor=style.BACKGROUND)
-    left, right = axes.get_xlim()
-    side = 1 if point[0] < (left + right) / 2 else -1
     axes.annotate(
         text,
         (point[0], point[1]),
-        (10 * side, -14 if marker in "ov" else 9),
+        (offsets[side, 0], offsets[side, 1]),
         textcoords="offset points",
-        horizontalalignment="left" if side > 0 else "right",
+        horizontalalignment="center",
+        verticalalignment="center",
         color=colour,
         fontsize=9,
         fontweight="bold",

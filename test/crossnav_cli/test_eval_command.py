@@ -1,0 +1,142 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from crossnav.actions import Action, Outcome
+from crossnav.messages import Command, Decision, Mode
+from crossnav_bridge import runner
+
+QUICK = ("--perception", "truth", "--protocol", "quick.yaml")
+EVAL = ("eval", "two.json", "--out", "out", *QUICK)
+pytestmark = pytest.mark.usefixtures("gallery")
+
+
+class Hasty:
+    """Declares each goal found where it stands."""
+
+    def __init__(self, *_):
+        pass
+
+    def set_goal(self, goal):
+        self.goal = goal
+
+    def step(self, observation):
+        found = observation.pose.feet + np.array([0, 0, 0.5])
+        self.decision = Decision(observation.id, Mode.IDLE, outcome=Outcome.SUCCESS, found=found)
+        return Command(observation.id, Action.FOUND, np.zeros((0, 3)))
+
+
+class Crashing(Hasty):
+    def step(self, observation):
+        if self.goal == "bed":
+            raise ZeroDivisionError("on purpose")
+        return super().step(observation)
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    monkeypatch.setattr(runner, "Navigator", Hasty)
+
+
+def read(path):
+    return json.loads(Path(path).read_text())
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).rglob("*.json")}
+
+
+def test_the_result_files(crossnav, hasty, capsys):
+    assert crossnav(*EVAL) == 0
+    summary, episode = read("out/summary.json"), read("out/episodes/0.json")
+    assert [summary[name] for name in ("episodes", "sr", "pr")] == [2, 0.5, 0.75]
+    assert [summary["cross_floor"][name] for name in ("episodes", "sr", "pr")] == [1, 0, 0.5]
+    assert summary["settings"]["perception"]["source"] == "truth"
+    origin = [episode[name] for name in ("scene", "simulator", "perception", "method", "models")]
+    assert origin == ["gallery.glb", "embedded", "truth", "default", None]
+    sofa, bed = episode["stages"]
+    assert (sofa["outcome"], sofa["in_sight"], bed["outcome"]) == ("success", True, "wrong_object")
+    assert sofa["trajectory"][0][:3] == pytest.approx([-3.2, -1, 0], abs=0.03)
+    # To the flight, up it, and on to within a metre of the bed.
+    assert bed["shortest_path"] == pytest.approx(2.3 + 3.8 + 1.2, abs=0.3)
+    assert "75.0%" in capsys.readouterr().out
+
+
+def test_a_second_run_resumes_and_gives_what_one_run_gives(crossnav, hasty):
+    assert crossnav(*EVAL, "--limit", "1") == 0
+    assert read("out/summary.json")["episodes"] == 1
+    first = os.stat("out/episodes/0.json").st_ino
+    assert crossnav(*EVAL) == crossnav(*EVAL) == 0
+    assert os.stat("out/episodes/0.json").st_ino == first
+    assert crossnav(*EVAL, "--out", "plain") == 0
+    assert files("out") == files("plain")
+
+
+def test_results_of_another_run_are_neither_mixed_nor_destroyed(crossnav, hasty):
+    crossnav(*EVAL, "--limit", "1")
+    before = files("out")
+    Path("mine.yaml").write_text("body: {radius: 0.2}")
+    assert 'method was "default" and is now "paper"' in crossnav(*EVAL, "--method", "paper")
+    assert "settings.body.radius was 0.1 and is now 0.2" in crossnav(*EVAL, "--config", "mine.yaml")
+    assert "results of an evaluation" in crossnav("demo", "--out", "out")
+    Path("two.json").write_text(Path("two.json").read_text().replace("chair", "plant"))
+    assert "the episodes differ" in crossnav(*EVAL)
+    assert files("out") == before
+
+
+def test_a_crash_is_an_error_that_is_not_scored_and_is_retried(crossnav, monkeypatch):
+    monkeypatch.setattr(runner, "Navigator", Crashing)
+    assert crossnav(*EVAL) == 1
+    summary = read("out/summary.json")
+    assert [summary[name] for name in ("episodes", "errors", "failures")] == [1, [0], {}]
+    assert "ZeroDivisionError: on purpose" in Path("out/errors/0.txt").read_text()
+    monkeypatch.setattr(runner, "Navigator", Hasty)
+    assert crossnav(*EVAL) == 0
+    assert (read("out/summary.json")["errors"], os.listdir("out/errors")) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("chair", "piano", "episode 1: gallery.glb has no 'piano'. Its categories are: bed, chair"),
+        ("chair", "?", "episode 1: The goal '?' has no words"),
+        ("3.7, 0, 3.4", "30, 0, 3.4", "episode 1: There is no walkable ground"),
+        ("gallery.glb", "gone.glb", "episode 0: Scene file gone.glb does not exist"),
+    ],
+)
+def test_a_faulty_episode_stops_the_run_before_it_starts(crossnav, hasty, old, new, named):
+    Path("two.json").write_text(Path("two.json").read_text().replace(old, new))
+    assert f"two.json, {named}" in crossnav(*EVAL)
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ("--sim habitat", "sim: Input should be 'embedded'"),
+        ("--perception magic", "'neural' or 'truth'"),
+        ("--method best", "Unknown method 'best'"),
+        ("--protocol other", "Unknown protocol 'other'"),
+        ("--protocol strides.yaml", "body: {forward_step: 0.5}"),
+        ("--config typo.yaml", "Unknown setting body.radios"),
+        ("--perception neural --models none", "no model set 'none'"),
+        ("--scenes nowhere", "no folder of scenes"),
+        ("--out two.json/below", "not a writable folder"),
+        ("--graph --workers 2", "--graph runs one episode at a time"),
+    ],
+)
+def test_a_wrong_option_gets_one_message(crossnav, options, named):
+    Path("typo.yaml").write_text("body: {radios: 0.2}")
+    Path("strides.yaml").write_text(Path("quick.yaml").read_text().replace("0.25", "0.5"))
+    assert named in crossnav(*EVAL, *options.split())
+    assert not Path("out").exists()
+
+
+def test_the_navigator_gives_the_same_results_on_two_workers(crossnav):
+    assert crossnav(*EVAL) == crossnav(*EVAL, "--out", "shared", "--workers", "2") == 0
+    assert len(files("out")) == 3
+    assert files("out") == files("shared")
+    assert len(np.unique(read("out/episodes/0.json")["stages"][-1]["trajectory"], axis=0)) > 1
