@@ -3,9 +3,11 @@
 from functools import cached_property
 
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
-from crossnav.arrays import Floats
+from crossnav.arrays import Floats, Ints
 from crossnav.sensing.frame import Intrinsics, Observation, TrueLabels
 from crossnav_bridge.embedded.clusters import cluster
 from crossnav_bridge.embedded.geometry import Geometry
@@ -28,8 +30,6 @@ class Camera:
         self._intrinsics = Intrinsics(agent.width, agent.height, focal, focal, cx, cy)
         self._matrix = np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
         self._clusters = cluster(geometry.triangles)
-        # The last entry is the label of a miss, whose triangle is -1.
-        self._labels = np.append(geometry.owners, np.uint16(len(geometry.instances)))
 
     @cached_property
     def _materials(self) -> Materials:
@@ -54,5 +54,18 @@ class Camera:
             image = np.zeros((k.height, k.width, 3), dtype=np.uint8)
         truth = None
         if labels:
-            truth = TrueLabels(self._labels.take(hits), self._geometry.categories)
+            truth = TrueLabels(
+                _owners_seen(self._geometry.owners, hits, len(self._geometry.instances)),
+                self._geometry.categories,
+            )
         return Observation(frame_id, image, depth, k, camera, base, truth)
+
+
+@njit(cache=True)
+def _owners_seen(owners: Ints, hits: Ints, nobody: int) -> NDArray[np.uint16]:
+    image = np.empty(hits.shape, np.uint16)
+    for row in range(hits.shape[0]):
+        for column in range(hits.shape[1]):
+            hit = hits[row, column]
+            image[row, column] = owners[np.uint32(hit)] if hit >= 0 else np.uint16(nobody)
+    return image

@@ -10,6 +10,7 @@ from crossnav_bridge.simulator import Instance
 
 NOT_FLOORS = ("stairs", "roof", "ceiling")
 LEVEL_STEP = 0.05  # metres; a rug or a threshold does not divide a floor
+SPLIT_LEVEL = 0.5  # metres; floors this close in height are one storey
 SMALLEST_FLOOR = 5.0  # square metres; more than the top of a bed or a landing
 MAIN_SHARE = 0.25  # a main region has at least this share of the floor of the largest
 VIEW_RANGE = 1.0  # metres from an object's box
@@ -43,12 +44,12 @@ class Floors:
         self._lattice, self._lattice_is_floor = ground.positions(nodes), is_floor[nodes]
 
     def around(self, instance: Instance) -> Floats:
-        """Points 0.1 m apart near an object, on the highest floor under its middle."""
-        points = self._lattice
+        """Points 0.1 m apart near an object, on the nearest floor under its middle."""
+        points, is_floor = self._lattice, self._lattice_is_floor
         outside = np.maximum(np.maximum(instance.low - points, points - instance.high), 0)
-        distances = np.hypot(outside[:, 0], outside[:, 1])
-        under = points[:, 2] <= (instance.low[2] + instance.high[2]) / 2 + LEVEL_STEP
-        # Looking further than the range finds the floor of an object that nothing gets close to.
-        levels = points[under & self._lattice_is_floor & (distances <= 3 * VIEW_RANGE), 2]
-        gaps = np.abs(points[:, 2] - levels.max(initial=-np.inf))
-        return points[(distances <= VIEW_RANGE) & (gaps <= 0.5)]
+        under = is_floor & (points[:, 2] <= (instance.low[2] + instance.high[2]) / 2 + LEVEL_STEP)
+        if not under.any():
+            return points[under]
+        level = points[under][np.argmin(np.linalg.norm(outside[under], axis=1)), 2]
+        on_level = np.abs(points[:, 2] - level) <= np.where(is_floor, SPLIT_LEVEL, 2 * LEVEL_STEP)
+        return points[on_level & (np.hypot(outside[:, 0], outside[:, 1]) <= VIEW_RANGE)]

@@ -53,7 +53,8 @@ def _search(links: Ints, heights: Floats, source: int, is_target: Bools) -> Ints
     turn, best = 0, -1
     while best < 0:
         bucket = buckets[turn % ring]
-        for node in bucket:
+        for waiting in bucket:
+            node = int(waiting)
             if done[node]:
                 continue
             done[node] = True

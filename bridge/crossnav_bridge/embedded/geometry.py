@@ -40,7 +40,8 @@ class Geometry:
 
 def flatten(scene: trimesh.Scene) -> Geometry:
     """Place every mesh, and gather the meshes under each `<category>.<n>` node."""
-    parts, placed = [], []
+    parts: list[Part] = []
+    placed: list[Floats] = []
     members: dict[tuple[str, int, str], list[int]] = {}
     parents = scene.graph.transforms.parents
     for node in scene.graph.nodes_geometry:

@@ -9,6 +9,7 @@ from crossnav_bridge.embedded.ground import Ground, offset_from_cell
 SUBSTEP = 0.2  # cells
 TOUCH = 1e-4  # cells; an overlap smaller than this is rounding
 PUSHES = 4  # a body that is not free after this many is wedged in a corner
+STRETCH = 5  # cells either way along a wall, over which its direction is taken
 
 
 @njit(cache=True)
@@ -18,7 +19,8 @@ def move(
     """The node and place where a step ends, and whether the edge of a drop was in its way."""
     cells, neighbours, barriers = ground.cells, ground.neighbours, ground.barriers
     radius = min(radius, _nearest_barrier(neighbours, barriers, node, x, y)[0])
-    substeps = int(np.ceil(np.hypot(dx, dy) / SUBSTEP))
+    start_x, start_y, length = x, y, np.hypot(dx, dy)
+    substeps = int(np.ceil(length / SUBSTEP))
     fell = False
     for _ in range(substeps):
         to_x, to_y = x + dx / substeps, y + dy / substeps
@@ -33,12 +35,35 @@ def move(
             fell |= drop and not free
             if free or to_node < 0 or distance == 0:
                 break
-            to_x += away_x * (radius / distance - 1)
-            to_y += away_y * (radius / distance - 1)
-        if not free:
+            away_x, away_y = away_x / distance, away_y / distance
+            out_x, out_y = _outwards(ground, to_node, to_x, to_y, away_x, away_y)
+            push = (radius - distance) / (out_x * away_x + out_y * away_y)
+            to_x, to_y = to_x + out_x * push, to_y + out_y * push
+        if not free or np.hypot(to_x - start_x, to_y - start_y) > length + TOUCH:
             break
         node, x, y = to_node, to_x, to_y
     return node, x, y, fell
+
+
+@njit(cache=True)
+def _outwards(
+    ground: Ground, node: int, x: float, y: float, away_x: float, away_y: float
+) -> tuple[float, float]:
+    """The mean direction away from a stretch of wall.
+
+    An oblique wall is a staircase of cells, whose single corners would brake a sliding body.
+    """
+    out_x, out_y = away_x, away_y
+    for along in range(-STRETCH, STRETCH + 1):
+        at_x, at_y = x - along * away_y, y + along * away_x
+        other = _walk_to(ground.cells, ground.neighbours, node, int(at_x), int(at_y))
+        if other >= 0:
+            distance, dx, dy, _ = _nearest_barrier(
+                ground.neighbours, ground.barriers, other, at_x, at_y
+            )
+            if dx * away_x + dy * away_y > distance / 2:  # the same wall, not the next one
+                out_x, out_y = out_x + dx / distance, out_y + dy / distance
+    return out_x, out_y
 
 
 @njit(cache=True)

@@ -8,8 +8,8 @@ from crossnav.arrays import Floats
 SHRINK = 3  # the estimate is made for every so many pixels
 SAMPLES = 12
 PATTERN = 3  # neighbours in a square of this side take different samples, which the blur joins
-RADIUS = 0.55  # metres
-STRENGTH = 2.0
+RADIUS = 0.5  # metres
+STRENGTH = 3.6
 
 
 def _spiral() -> Floats:
@@ -55,7 +55,7 @@ def openness(depth: Floats, normals: Floats, focal: float, cx: float, cy: float)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _likeness(depth: float, other: float) -> float:
+def _likeness(depth: float, other: float) -> np.float32:
     """Near 1 for two depths on one surface, near 0 across an edge."""
     return max(
         np.float32(1) - np.float32(12) * abs(other - depth) / (depth + np.float32(1e-6)),

@@ -10,14 +10,14 @@ from crossnav.arrays import Floats, Ints
 from crossnav.sensing.frame import Intrinsics
 from crossnav_bridge.embedded.materials import COLOUR, LEVELS, NORMAL, UV, Materials
 from crossnav_bridge.embedded.occlusion import SHRINK, openness
-from crossnav_bridge.embedded.raster import Vector, cross, dot
+from crossnav_bridge.embedded.projection import Vector, cross, dot
 
 SKY = (0.62, 0.74, 0.92)
-AMBIENT = 0.46
+AMBIENT = 0.42
 FROM_ABOVE = 0.10  # more on what faces up, less on what faces down
-KEY = (0.24, 0.10, 0.30)  # towards a soft light, as long as it is strong
-FILL = (-0.08, -0.16, 0.0)
-HEADLIGHT = 0.22
+KEY = (0.30, 0.13, 0.40)  # towards a soft light, as long as it is strong
+FILL = (-0.08, -0.22, 0.0)
+HEADLIGHT = 0.28
 NOISE = 2  # of 255, either way
 GAMMA = 2.2
 TO_LINEAR = ((np.arange(256) / 255) ** GAMMA).astype(np.float32)
