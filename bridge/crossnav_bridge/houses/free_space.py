@@ -35,10 +35,11 @@ class FreeSpace:
         return replace(self, free=free)
 
     def joins(self, places: Sequence[Rect]) -> bool:
-        """Whether one connected region reaches into every place."""
+        """Whether the largest connected region reaches into every place."""
         labels, _ = ndimage.label(self.free)
-        regions = [set(np.unique(labels[self._cells(place)]).tolist()) for place in places]
-        return bool(set.intersection(*regions) - {0})
+        largest = np.bincount(labels[self.free], minlength=1).argmax()
+        main = self.free & (labels == largest)
+        return all(main[self._cells(place)].any() for place in places)
 
     def _cells(self, rect: Rect) -> tuple[slice, slice]:
         def span(low: float, high: float, origin: float) -> slice:

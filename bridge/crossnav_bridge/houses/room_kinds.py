@@ -35,6 +35,7 @@ _CELLAR = _Use(
     (0.3,),
 )
 _LARGE_SIDE = 2.7
+_BEDROOM_SIDE = 2.2
 _LARGEST_BATHROOM = 13.0
 
 
@@ -67,6 +68,9 @@ def _kinds(floor: Floor, use: _Use, chance: Chance) -> dict[int, str] | None:
     for index in by_size:
         if index not in kinds:
             options = use.large if index in large else use.small
-            fresh = [kind for kind in options if kind == "bedroom" or kind not in kinds.values()]
+            bed_fits = rooms[index].parts[0].short_side >= _BEDROOM_SIDE
+            fresh = [
+                k for k in options if (bed_fits if k == "bedroom" else k not in kinds.values())
+            ]
             kinds[index] = chance.pick(fresh or ["storage"])
     return kinds

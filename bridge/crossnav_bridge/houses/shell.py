@@ -26,7 +26,8 @@ def build_shell(floor: Floor, chance: Chance) -> Iterator[tuple[str, Shape]]:
     trim = shade(wood, 0.85) if chance.happens(0.35) else np.array(WHITE)
     for room in floor.rooms:
         yield "floor", _flooring(room, floor, wood, chance)
-        yield "wall", _walls(room, floor, chance.pick(PAINTS), trim)
+        paint = chance.pick(TILES if room.kind == "bathroom" else PAINTS)
+        yield "wall", _walls(room, floor, paint, trim)
         ceiling = Shape()
         for rect in subtract(room.parts, _hole(floor.up)):
             ceiling.block(rect, floor.ceiling, floor.ceiling + SLAB - GAP, WHITE)

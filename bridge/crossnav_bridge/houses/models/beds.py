@@ -29,21 +29,15 @@ def _bed(width: float, pillows: int, chance: Chance) -> Shape:
     cover = chance.pick((*FABRICS, WHITE, WHITE, (170, 190, 215), (214, 186, 186)))
     accent = chance.pick(ACCENTS)
     fold = head + chance.between(0.52, 0.65)
-    duvet = _drape(width + 0.04, fold, length / 2 + 0.02, top + 0.05, chance)
-    colours = np.ones_like(duvet) * cover
-    pattern = chance.pick(("plain", "stripes", "runner"))
-    if pattern == "stripes":
-        colours[:, ::3] = (colours[:, ::3] + WHITE) / 2
-    elif pattern == "runner":
-        colours[7:13] = accent
-    shape.sheet(duvet, colours)
+    duvet = _drape(width + 0.04, fold, length / 2 + 0.02, top + 0.06, chance)
+    shape.sheet(duvet, _print(duvet, cover, accent, chance))
     turned_down = chance.pick((WHITE, cover))
-    shape.blob((width + 0.12, 0.13, 0.3), (0, top + 0.035, fold + 0.08), turned_down, 5)
+    shape.blob((width + 0.12, 0.13, 0.3), (0, top + 0.05, fold + 0.08), turned_down, 4)
     slip, cushions = chance.pick((WHITE, WHITE, cover)), chance.happens(0.5)
     for index in range(pillows):
         x = width * ((index + 0.5) / pillows - 0.5)
-        size = (min(width / pillows - 0.05, 0.72), 0.18, 0.48)
-        turn = (chance.between(22, 45), chance.jitter(5), 0)
+        size = (min(width / pillows - 0.05, 0.76), 0.19, 0.52)
+        turn = (chance.between(22, 45), chance.jitter(8), chance.jitter(4))
         shape.blob(size, (x, top + 0.15, head + 0.23), slip, 3.5, turn)
         if cushions:
             turn = (55, chance.jitter(12), 0)
@@ -70,15 +64,31 @@ def _headboard(
 
 def _drape(width: float, start: float, end: float, top: float, chance: Chance) -> Floats:
     """A creased cloth from z = `start` to `end` that hangs over the sides and the foot."""
-    hang, bend = chance.between(0.28, 0.38), 0.05
-    cloth = panel(width + 2 * hang, end - start + hang, (0, -(start + end + hang) / 2, 0), 30, 34)
+    hang, bend = chance.between(0.36, 0.5), 0.06
+    cloth = panel(width + 2 * hang, end - start + hang, (0, -(start + end + hang) / 2, 0), 42, 48)
     flat = cloth[..., :2] * (1, -1)
     held = flat.clip((-width / 2, start), (width / 2, end))
     over = np.linalg.norm(flat - held, axis=-1)
     outward = (flat - held) / np.maximum(over, 1e-9)[..., None]
     folds = ripples(flat[..., 0], flat[..., 1], 22, chance)
-    spread = bend * (1 - np.exp(-over / bend)) + 0.07 * over * (1 + folds)
+    spread = bend * (1 - np.exp(-over / bend)) + 0.11 * over * (1 + folds)
     x, z = np.moveaxis(held + outward * spread[..., None], -1, 0)
     drop = over - bend * (1 - np.exp(-over / bend))
-    y = top - drop + 0.016 * ripples(x, z, 9, chance) + 0.008 * folds
+    creases = np.exp(-5 * np.abs(ripples(x, z, 6, chance)))
+    y = top - drop + 0.02 * ripples(x, z, 7, chance) + 0.03 * creases + 0.008 * folds
     return np.stack([x, np.maximum(y, 0.06), z], axis=-1)
+
+
+def _print(cloth: Floats, ground: ArrayLike, accent: ArrayLike, chance: Chance) -> Floats:
+    """The colours of a duvet cover, which is never quite even."""
+    rows, columns = np.indices(cloth.shape[:2])
+    patterns = (
+        0.0 * rows,
+        0.5 * (columns % 4 == 0),
+        0.3 * (rows % 6 < 2) + 0.3 * (columns % 6 < 2),
+        0.7 * (ripples(rows, columns, 1.8, chance) > 0.4),
+        1.0 * ((rows > 12) & (rows < 20)),
+    )
+    inked = chance.pick(patterns)[..., None]
+    wear = 0.95 + 0.07 * ripples(rows, columns, 1.2, chance)[..., None]
+    return (inked * np.asarray(accent) + (1 - inked) * np.asarray(ground)) * wear
