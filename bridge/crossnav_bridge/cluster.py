@@ -96,7 +96,12 @@ def _share(evaluation: Evaluation, client: Client, workers: range) -> None:
 
     def feed(worker: int) -> None:
         if episode := queue.take(worker):
-            running[client.submit(_play, episode, workers=[worker], pure=False)] = worker, episode
+            client.wait_for_workers(len(workers))  # one that has died comes back at a new address
+            address = client.cluster.workers[worker].worker_address
+            future = client.submit(
+                _play, episode, workers=address, allow_other_workers=True, pure=False
+            )
+            running[future] = worker, episode
 
     for worker in workers:
         feed(worker)

@@ -7,7 +7,9 @@ import pytest
 
 from crossnav.actions import Action, Outcome
 from crossnav.messages import Command, Decision, Mode
-from crossnav_bridge import runner
+from crossnav_bridge import cluster, runner
+from crossnav_bridge.episodes import Episode
+from crossnav_bridge.scoring import EpisodeResult
 
 QUICK = ("--perception", "truth", "--protocol", "quick.yaml")
 EVAL = ("eval", "two.json", "--out", "out", *QUICK)
@@ -140,3 +142,22 @@ def test_the_navigator_gives_the_same_results_on_two_workers(crossnav):
     assert len(files("out")) == 3
     assert files("out") == files("shared")
     assert len(np.unique(read("out/episodes/0.json")["stages"][-1]["trajectory"], axis=0)) > 1
+
+
+def test_a_dead_worker_costs_only_its_own_episode(crossnav, monkeypatch):
+    def play(episode):
+        if episode.id < 2:
+            os._exit(1)
+        return EpisodeResult(id=2, scene="", goals=("a",), first_floor_change=None, stages=())
+
+    Path("two.json").write_text(json.dumps({"episodes": read("two.json")["episodes"][:1] * 3}))
+    monkeypatch.setattr(cluster, "_play", play)
+    assert crossnav(*EVAL, "--workers", "2") == 1
+    assert [read("out/summary.json")[name] for name in ("episodes", "errors")] == [1, [0, 1]]
+
+
+def test_a_worker_stays_in_its_scene_and_helps_out_at_the_end():
+    episodes = [Episode(n, scene, np.zeros(3), 0.0, ("bed",)) for n, scene in enumerate("abacaa")]
+    queue = cluster.EpisodeQueue(episodes)
+    assert [queue.take(worker).id for worker in (0, 1, 1, 0, 1, 0)] == [0, 1, 3, 2, 4, 5]
+    assert queue.take(0) is queue.take(1) is None

@@ -48,15 +48,15 @@ def draw_marks(
             finds.append((view.on_floor(np.array(stage.found)), style.goal_colour(index)))
         if (step := step - stage.steps) < 0:
             break
-    for foot, colour in finds:
-        head = foot - (0, 15)
-        draw.line((np.concatenate([foot, head]) * ZOOM).tolist(), style.TEXT, ZOOM + 1)
-        dot(head, 6.5, colour, style.TEXT)
 
     feet, yaw = poses[-1, :3], poses[-1, 3]
     angles = yaw + np.radians(np.linspace(-45, 45, 7))
     fan = feet + 1.5 * np.column_stack([np.cos(angles), np.sin(angles), np.zeros(7)])
     draw.polygon((view.project(np.vstack([feet, fan])) * ZOOM).ravel().tolist(), f"{style.TEXT}70")
+    for foot, colour in finds:
+        head = foot - (0, 15)
+        draw.line((np.concatenate([foot, head]) * ZOOM).tolist(), style.TEXT, ZOOM + 1)
+        dot(head, 6.5, colour, style.TEXT)
     dot(view.project(feet), 5.5, style.TEXT)
     layer = layer.reduce(ZOOM)
     picture.paste(layer, mask=layer)

@@ -24,7 +24,7 @@ def draw_paths(cells: KnownCells, building: Building, result: EpisodeResult) -> 
     plans, stairs, _ = building.plans(cells)
     aspect = float(np.clip(building.shape[0] / building.shape[1], 0.5, 1.6))
     size = (max(PANEL_INCHES * len(plans), 9.0), PANEL_INCHES * aspect + 1.7)
-    figure = Figure(size, dpi=130, facecolor=style.BACKGROUND, layout="constrained")
+    figure = Figure(size, dpi=130, facecolor=style.BACKGROUND, layout="compressed")
     panels = figure.subplots(1, len(plans), squeeze=False, sharey=True)[0]
     for floor, (axes, plan) in enumerate(zip(panels, plans, strict=True)):
         _draw_plan(axes, building, plan, stairs[building.floor_of(stairs[:, 2]) == floor])

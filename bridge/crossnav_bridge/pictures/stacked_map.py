@@ -70,20 +70,17 @@ class StackedMap:
         return plan.transform(self._size, Image.Transform.AFFINE, affine, Image.Resampling.BILINEAR)
 
     def _draw_steps(self, image: Image.Image, cells: Floats, confirmed: Bools) -> None:
-        """From the lowest step up, each one's riser and then its tread."""
+        """All the risers first, so that treads show even on a flight seen from behind."""
         draw = ImageDraw.Draw(image)
         half = 0.55 * self._building.cell_size * self._scale
         riser = -0.17 * self._view[1, 2]
-        layers = (cells[:, 2] / 0.1).round()
-        for layer in np.unique(layers):
-            step = layers == layer
-            marks = list(zip(self.project(cells[step]), confirmed[step], strict=True))
-            for (x, y), is_stairs in marks:
-                colour = style.STAIRS_SIDE if is_stairs else style.FLOOR
-                draw.rectangle((x - half, y, x + half, y + riser), colour)
-            for (x, y), is_stairs in marks:
-                colour = style.STAIRS if is_stairs else style.WALL_SIDE
-                draw.rectangle((x - half, y - half / 2, x + half, y + half / 2), colour)
+        marks = list(zip(self.project(cells), confirmed, strict=True))
+        for (x, y), is_stairs in marks:
+            colour = style.STAIRS_SIDE if is_stairs else style.FLOOR
+            draw.rectangle((x - half, y, x + half, y + riser), colour)
+        for (x, y), is_stairs in marks:
+            colour = style.STAIRS if is_stairs else style.WALL_SIDE
+            draw.rectangle((x - half, y - half / 2, x + half, y + half / 2), colour)
 
 
 def _view(building: Building, turn_degrees: float, foreshortening: float) -> Floats:
