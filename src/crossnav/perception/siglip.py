@@ -48,7 +48,7 @@ class Siglip:
         pixels = self._input(frame)
         tokens = self._vision(pixels, interpolate_pos_encoding=True).last_hidden_state
         rows, columns = (side // self._patch for side in pixels.shape[2:])
-        return _unit(self._head(tokens[0])).reshape(rows, columns, -1)
+        return _normalised(self._head(tokens[0])).reshape(rows, columns, -1)
 
     @torch.inference_mode()
     def texts(self, texts: list[str]) -> Floats:
@@ -57,7 +57,9 @@ class Siglip:
         ids = self._tokenizer(
             texts, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
         )["input_ids"].to(self._device)
-        return _unit(torch.cat([self._text(part).pooler_output for part in ids.split(TEXT_BATCH)]))
+        return _normalised(
+            torch.cat([self._text(part).pooler_output for part in ids.split(TEXT_BATCH)])
+        )
 
     def cached_texts(self, texts: list[str]) -> Floats:
         """`texts`, kept in the user's cache folder, because each takes 0.1 s of a CPU."""
@@ -95,5 +97,5 @@ class _PatchHead(nn.Module):
         return attended + self.mlp(attended)
 
 
-def _unit(embeddings: Tensor) -> Floats:
+def _normalised(embeddings: Tensor) -> Floats:
     return nn.functional.normalize(embeddings, dim=-1).cpu().numpy()

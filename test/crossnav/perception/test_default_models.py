@@ -50,6 +50,22 @@ def test_the_features_agree_with_the_box_round_a_real_chair(models, photo):
         assert models.encoder.query(absent).similarity(boxed) < 0.05
 
 
+@pytest.mark.parametrize(
+    ("goal", "x", "y"), [("a globe", 108, 58), ("the yellow chair", 480, 265), ("chairs", 90, 350)]
+)
+def test_free_text_is_found_where_it_is(models, photo, goal, x, y):
+    similarity = models.encoder.query(goal).similarity(models.encoder.encode(photo))
+    rows, columns = similarity.shape
+    assert similarity[y * rows // 480, x * columns // 640] > 0.5
+    assert np.mean(similarity > 0.5) < 0.3
+
+
+def test_a_rival_that_means_the_goal_is_dropped(models):
+    every = len(models.encoder.query("a globe").prompts)
+    for goal in ("couches", "a dresser", "the big green plant"):
+        assert len(models.encoder.query(goal).prompts) == every - 1
+
+
 def test_results_do_not_depend_on_the_number_of_threads(models, photo):
     def outputs(threads):
         torch.set_num_threads(threads)
