@@ -22,8 +22,8 @@ def toilet(chance: Chance) -> Shape:
     shape.lathe(outside + inside, (0, 0, 0), china, stretch=long)
     shape.lathe([(0.085, 0), (1e-4, 0)], (0, rim - 0.15, 0), (176, 196, 204), stretch=long)
     back = -r * long
-    shape.blob((0.21, rim, 0.36), (0, rim / 2, back + 0.02), china, 5)
-    shape.blob((0.32, 0.09, 0.27), (0, rim - 0.045, back - 0.04), china, 5)
+    shape.blob((0.21, rim, 0.3), (0, rim / 2, back - 0.04), china, 5)
+    shape.blob((0.32, 0.09, 0.25), (0, rim - 0.045, back - 0.07), china, 5)
     tank, high = chance.between(0.37, 0.46), chance.between(0.33, 0.41)
     shape.blob((tank, high, 0.19), (0, rim + high / 2 - 0.01, back - 0.11), china, 8)
     shape.blob((tank + 0.025, 0.045, 0.21), (0, rim + high, back - 0.11), china, 8)

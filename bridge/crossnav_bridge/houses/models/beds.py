@@ -81,7 +81,7 @@ def _drape(width: float, start: float, end: float, top: float, chance: Chance) -
 
 def _print(cloth: Floats, ground: ArrayLike, accent: ArrayLike, chance: Chance) -> Floats:
     """The colours of a duvet cover, which is never quite even."""
-    rows, columns = np.indices(cloth.shape[:2])
+    rows, columns = np.mgrid[0.0 : cloth.shape[0], 0.0 : cloth.shape[1]]
     patterns = (
         0.0 * rows,
         0.5 * (columns % 4 == 0),
@@ -89,6 +89,6 @@ def _print(cloth: Floats, ground: ArrayLike, accent: ArrayLike, chance: Chance) 
         0.7 * (ripples(rows, columns, 1.8, chance) > 0.4),
         1.0 * ((rows > 12) & (rows < 20)),
     )
-    inked = chance.pick(patterns)[..., None]
+    inked = np.expand_dims(chance.pick(patterns), -1)
     wear = 0.95 + 0.07 * ripples(rows, columns, 1.2, chance)[..., None]
     return (inked * np.asarray(accent) + (1 - inked) * np.asarray(ground)) * wear
