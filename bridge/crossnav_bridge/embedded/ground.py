@@ -7,20 +7,21 @@ from numba import njit
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.errors import CrossNavError
+from crossnav_bridge.embedded.barriers import Barriers, find_barriers
 from crossnav_bridge.embedded.solids import (
     ABOVE,
     BOTTOM,
     CELL,
     FOOTING,
+    SIDES,
     TOP,
     TRIANGLE,
     Solids,
-    is_clear,
     slice_scene,
 )
 from crossnav_bridge.simulator import Agent
 
-SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+LEDGE = 2  # cells; a step with the next ones up and down both this near is no foothold
 SMALLEST_REGION = 0.3  # square metres; smaller islands, such as a seat, are not walkable
 SNAP = 2.0  # metres; how far a point may be from the ground that stands in for it
 
@@ -35,7 +36,7 @@ class Ground(NamedTuple):
     covered: Bools  # (N,) something is overhead
     triangles: Ints  # (N,) what is underfoot
     neighbours: Ints  # (N, 4) the node one step to each of SIDES, or -1
-    barriers: Ints  # (N, 3) the nearest cell that cannot be entered, and 1 if it is a drop; or -1
+    barriers: Barriers
     regions: Ints  # (N,) the same for connected walkable nodes, -1 for the rest
 
     def positions(self, nodes: Ints | int) -> Floats:
@@ -59,9 +60,10 @@ def build_ground(triangles: Floats, agent: Agent) -> Ground:
     solids = slice_scene(triangles, agent.max_slope_degrees, margin=radius + CELL)
     firsts, cells, heights, ceilings, underfoot = _surfaces(solids, height, climb)
     neighbours = _link(firsts, cells, heights, ceilings, height, climb)
-    barriers = _edges(solids, cells, heights, neighbours, radius, height, climb)
-    clearances = _spread(barriers, cells, neighbours, radius + 3 * CELL)
-    roomy = clearances >= radius - CELL / 4  # a centre can miss the middle of a tight passage
+    steepest = 2 * LEDGE * CELL * np.tan(np.radians(agent.max_slope_degrees))
+    cut = _cut_ladders(neighbours, heights, max(climb, steepest))
+    barriers = find_barriers(solids, cells, heights, neighbours, cut, radius, height, climb)
+    roomy = barriers.distances >= radius - CELL / 4  # no centre may be mid-way in a tight passage
     regions = connect(neighbours, heights, roomy, np.inf, SMALLEST_REGION)
     if not (regions >= 0).any():
         raise CrossNavError("The scene has no ground to walk on. It must be in metres, with y up.")
@@ -100,94 +102,43 @@ def _surfaces(solids: Solids, height: float, climb: float) -> tuple:
 def _link(
     firsts: Ints, cells: Ints, heights: Floats, ceilings: Floats, height: float, climb: float
 ) -> Ints:
-    """Join surfaces a climb apart, unless two such steps in a row make a ladder of them."""
+    """Join surfaces a climb apart that share enough headroom."""
     neighbours = np.full((len(cells), 4), -1, np.int32)
-    ladder = np.zeros(len(cells), np.bool_)
     for node in range(len(cells)):
-        low = high = heights[node]
         for side in range(4):
             i, j = cells[node, 0] + SIDES[side][0], cells[node, 1] + SIDES[side][1]
             for other in range(firsts[i, j], firsts[i, j + 1]):
                 gap = min(ceilings[node], ceilings[other]) - max(heights[node], heights[other])
                 if abs(heights[other] - heights[node]) <= climb + 1e-5 and gap >= height:
                     neighbours[node, side] = other
-                    low, high = min(low, heights[other]), max(high, heights[other])
-        ladder[node] = min(heights[node] - low, high - heights[node]) > CELL * 2 and (
-            high - low > climb + 1e-5
-        )
-    for node in range(len(cells)):
-        for side in range(4):
-            if ladder[node] or ladder[neighbours[node, side]]:
-                neighbours[node, side] = -1
     return neighbours
 
 
 @njit(cache=True)
-def _edges(
-    solids: Solids,
-    cells: Ints,
-    heights: Floats,
-    neighbours: Ints,
-    radius: float,
-    height: float,
-    climb: float,
-) -> Ints:
-    """The barrier beside each node that lacks a neighbour. A wall comes before a drop."""
-    barriers = np.full((len(cells), 3), -1, np.int32)
-    for node in range(len(cells)):
+def _cut_ladders(neighbours: Ints, heights: Floats, limit: float) -> Bools:
+    """Unlink narrow ledges that split a rise of over `limit`, such as the folds of a bedspread.
+
+    Returns which links were cut.
+    """
+    cut = np.zeros(neighbours.shape, np.bool_)
+    ladder = np.zeros(len(heights), np.bool_)
+    for node in range(len(heights)):
+        down = up = 0.0
         for side in range(4):
-            if neighbours[node, side] < 0 and barriers[node, 2] != 0:
-                i, j = cells[node, 0] + SIDES[side][0], cells[node, 1] + SIDES[side][1]
-                barriers[node, 0], barriers[node, 1] = i, j
-                barriers[node, 2] = _is_drop(solids, i, j, heights[node], radius, height, climb)
-    return barriers
-
-
-@njit(cache=True)
-def _is_drop(
-    solids: Solids, i: int, j: int, feet: float, radius: float, height: float, climb: float
-) -> bool:
-    """Whether the body fits with its centre over this cell, so that no railing would stop it."""
-    if not is_clear(solids, i, j, feet + 1e-3, feet + height):
-        return False
-    reach = int(radius / CELL)
-    above_steps = feet + min(climb + radius, height / 2)
-    for di in range(-reach, reach + 1):
-        for dj in range(-reach, reach + 1):
-            under_body = di * di + dj * dj <= reach * reach
-            if under_body and not is_clear(solids, i + di, j + dj, above_steps, feet + height):
-                return False
-    return True
-
-
-@njit(cache=True)
-def offset_from_cell(x: float, y: float, i: int, j: int) -> tuple[float, float]:
-    """The vector to a point from the nearest part of a cell, in cells."""
-    return x - min(max(x, i), i + 1), y - min(max(y, j), j + 1)
-
-
-@njit(cache=True)
-def _spread(barriers: Ints, cells: Ints, neighbours: Ints, reach: float) -> Floats:
-    """Hand each barrier on to the nodes within reach that have none nearer; their distances."""
-    clearances = np.where(barriers[:, 2] >= 0, CELL / 2, np.inf)
-    queue = list(np.flatnonzero(barriers[:, 2] >= 0))
-    done = 0
-    while done < len(queue):
-        node = queue[done]
-        done += 1
+            other = node
+            for _ in range(LEDGE):
+                other = neighbours[other, side]
+                if other < 0:
+                    break
+                down = max(down, heights[node] - heights[other])
+                up = max(up, heights[other] - heights[node])
+        ladder[node] = min(down, up) > CELL and down + up > limit + 1e-5
+    for node in range(len(heights)):
         for side in range(4):
             other = neighbours[node, side]
-            if other < 0:
-                continue
-            x, y = cells[other, 0] + 0.5, cells[other, 1] + 0.5
-            dx, dy = offset_from_cell(x, y, barriers[node, 0], barriers[node, 1])
-            distance = np.sqrt(dx * dx + dy * dy) * CELL
-            if distance < min(clearances[other], reach):
-                clearances[other] = distance
-                for field in range(3):
-                    barriers[other, field] = barriers[node, field]
-                queue.append(other)
-    return clearances
+            if other >= 0 and (ladder[node] or ladder[other]):
+                neighbours[node, side], cut[node, side] = -1, True
+    return cut
 
 
 @njit(cache=True)

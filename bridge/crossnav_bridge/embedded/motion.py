@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Ints
-from crossnav_bridge.embedded.ground import Ground, offset_from_cell
+from crossnav_bridge.embedded.barriers import Barriers, offset_from_cell
+from crossnav_bridge.embedded.ground import Ground
 
 SUBSTEP = 0.2  # cells
 TOUCH = 1e-4  # cells; an overlap smaller than this is rounding
@@ -15,24 +16,25 @@ STRETCH = 5  # cells either way along a wall, over which its direction is taken
 @njit(cache=True)
 def move(
     ground: Ground, node: int, x: float, y: float, dx: float, dy: float, radius: float, slide: bool
-) -> tuple[int, float, float, bool]:
-    """The node and place where a step ends, and whether the edge of a drop was in its way."""
+) -> tuple[int, float, float, float]:
+    """The node and place where a step ends, and the deepest drop, in metres, that was in its way."""
     cells, neighbours, barriers = ground.cells, ground.neighbours, ground.barriers
     radius = min(radius, _nearest_barrier(neighbours, barriers, node, x, y)[0])
     start_x, start_y, length = x, y, np.hypot(dx, dy)
     substeps = int(np.ceil(length / SUBSTEP))
-    fell = False
+    drop = 0.0
     for _ in range(substeps):
         to_x, to_y = x + dx / substeps, y + dy / substeps
         free, to_node = False, node
         for _ in range(PUSHES if slide else 1):
             to_node = _walk_to(cells, neighbours, node, int(to_x), int(to_y))
             nearby = to_node if to_node >= 0 else node
-            distance, away_x, away_y, drop = _nearest_barrier(
+            distance, away_x, away_y, landing = _nearest_barrier(
                 neighbours, barriers, nearby, to_x, to_y
             )
             free = to_node >= 0 and distance >= radius - TOUCH
-            fell |= drop and not free
+            if not free:
+                drop = max(drop, ground.heights[node] - landing)
             if free or to_node < 0 or distance == 0:
                 break
             away_x, away_y = away_x / distance, away_y / distance
@@ -42,7 +44,7 @@ def move(
         if not free or np.hypot(to_x - start_x, to_y - start_y) > length + TOUCH:
             break
         node, x, y = to_node, to_x, to_y
-    return node, x, y, fell
+    return node, x, y, drop
 
 
 @njit(cache=True)
@@ -78,14 +80,14 @@ def _walk_to(cells: Ints, neighbours: Ints, node: int, i: int, j: int) -> int:
 
 @njit(cache=True)
 def _nearest_barrier(
-    neighbours: Ints, barriers: Ints, node: int, x: float, y: float
-) -> tuple[float, float, float, bool]:
-    """Its distance, the vector from it, and whether it is a drop."""
-    nearest = (np.inf, 0.0, 0.0, False)
+    neighbours: Ints, barriers: Barriers, node: int, x: float, y: float
+) -> tuple[float, float, float, float]:
+    """Its distance, the vector from it, and its landing."""
+    nearest = (np.inf, 0.0, 0.0, np.inf)
     for side in range(5):
         other = neighbours[node, side] if side < 4 else node
-        if other >= 0 and barriers[other, 2] >= 0:
-            dx, dy = offset_from_cell(x, y, barriers[other, 0], barriers[other, 1])
+        if other >= 0 and np.isfinite(barriers.distances[other]):
+            dx, dy = offset_from_cell(x, y, barriers.cells[other, 0], barriers.cells[other, 1])
             if np.hypot(dx, dy) < nearest[0]:
-                nearest = (np.hypot(dx, dy), dx, dy, barriers[other, 2] == 1)
+                nearest = (np.hypot(dx, dy), dx, dy, np.float64(barriers.landings[other]))
     return nearest

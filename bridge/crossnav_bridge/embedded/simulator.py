@@ -110,7 +110,7 @@ class EmbeddedSimulator:
         x, y = (before[:2] - ground.origin) / CELL
         length, radius = agent.forward_step / CELL, agent.body_radius / CELL
         dx, dy = length * math.cos(self._yaw), length * math.sin(self._yaw)
-        self._node, x, y, fell = move(ground, self._node, x, y, dx, dy, radius, agent.sliding)
+        self._node, x, y, drop = move(ground, self._node, x, y, dx, dy, radius, agent.sliding)
         self._feet = np.append(ground.origin + np.array([x, y]) * CELL, ground.heights[self._node])
         collided = math.dist(self._feet[:2], before[:2]) < agent.forward_step - SHORTFALL
-        return Motion(collided, fell)
+        return Motion(collided, fell=drop > agent.max_climb)

@@ -9,6 +9,7 @@ from crossnav.arrays import Floats, Ints
 from crossnav.errors import CrossNavError
 
 CELL = 0.025  # metres; narrow stairs do not connect at twice this
+SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))  # of a column
 MOST_COLUMNS = 16_000_000  # a hectare
 JOIN = 0.005  # metres; spans closer than this are one
 BOTTOM, TOP, FOOTING = 0, 1, 2  # of `heights`; FOOTING is the highest surface gentle enough
@@ -158,9 +159,9 @@ def _insert(new: int, i: int, j: int, lowest: Ints, heights: Floats, links: Ints
 
 
 @njit(cache=True)
-def is_clear(solids: Solids, i: int, j: int, bottom: float, top: float) -> bool:
-    """Whether a column is empty between two heights."""
-    span = solids.lowest[i, j]
-    while span >= 0 and solids.heights[span, TOP] <= bottom:
-        span = solids.links[span, ABOVE]
-    return span < 0 or solids.heights[span, BOTTOM] >= top
+def highest_below(solids: Solids, i: int, j: int, height: float) -> float:
+    """The top of the highest span of a column that begins below a height, or -inf."""
+    span, top = solids.lowest[i, j], -np.inf
+    while span >= 0 and solids.heights[span, BOTTOM] < height:
+        span, top = solids.links[span, ABOVE], solids.heights[span, TOP]
+    return top

@@ -4,6 +4,8 @@ import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crossnav.actions import Action
+
 
 def distance(simulator, start, *ends):
     return simulator.shortest_path(np.array(start), np.array(ends).reshape(-1, 3))
@@ -86,6 +88,9 @@ def test_an_open_spiral_of_narrow_winders_joins_floors_above_each_other(site, ra
     up, down = distance(simulator, below, above), distance(simulator, above, below)
     assert 4.5 < up < 7
     assert down == pytest.approx(up, rel=0.03)
+    for degrees in range(-60, 61, 10):  # towards the newel, over the tips of the treads
+        simulator.reset(np.array([-0.43, 0.1, 1.32]), np.radians(degrees))
+        assert not any(simulator.act(Action.FORWARD).fell for _ in range(2))
 
 
 def test_the_nearest_end_is_not_the_one_overhead(site):

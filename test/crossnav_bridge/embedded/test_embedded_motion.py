@@ -112,6 +112,18 @@ def test_the_open_side_of_a_flight_is_a_fall_and_its_wall_is_not(site):
         assert walk(simulator, on_stairs, yaw, 4)[-1] == Motion(collided=True)
 
 
+def test_furniture_with_a_low_ledge_is_neither_climbed_nor_a_fall(site):
+    site.floor(-1, -2, 3, 2)
+    site.box("bed.0", (1, -1, 0), (3, 1, 0.55))
+    site.box("bed.0", (0.93, -1, 0), (1, 1, 0.28))
+    site.box("bed.0", (0.88, 1.5, 0), (1, 2, 0.28))
+    site.box("bed.0", (0.96, 1.25, 0), (1, 1.5, 0.35))
+    simulator = site.simulator()
+    for y in np.arange(-1, 1.4, 0.1):
+        assert not any(motion.fell for motion in walk(simulator, (0.3, y, 0), 0, 4))
+        assert simulator.state[2] < 0.3
+
+
 @settings(derandomize=True, max_examples=15, deadline=None)
 @given(seed=st.integers(0, 10**6))
 def test_a_random_walk_keeps_clear_of_furniture_and_can_be_retraced(new_site, seed):
