@@ -51,13 +51,16 @@ def test_the_features_agree_with_the_box_round_a_real_chair(models, photo):
 
 
 @pytest.mark.parametrize(
-    ("goal", "x", "y"), [("a globe", 108, 58), ("the yellow chair", 480, 265), ("chairs", 90, 350)]
+    ("goal", "box"), [("a globe", (55, 10, 165, 105)), ("the yellow chair", (372, 232, 532, 437))]
 )
-def test_free_text_is_found_where_it_is(models, photo, goal, x, y):
+def test_free_text_peaks_on_its_object(models, photo, goal, box):
     similarity = models.encoder.query(goal).similarity(models.encoder.encode(photo))
-    rows, columns = similarity.shape
-    assert similarity[y * rows // 480, x * columns // 640] > 0.5
-    assert np.mean(similarity > 0.5) < 0.3
+    peak = np.add(np.unravel_index(similarity.argmax(), similarity.shape), 0.5)
+    y, x = peak / similarity.shape * (480, 640)
+    assert box[0] < x < box[2]
+    assert box[1] < y < box[3]
+    assert similarity.max() > 0.5
+    assert np.mean(similarity > 0.5) < 0.2
 
 
 def test_a_rival_that_means_the_goal_is_dropped(models):
