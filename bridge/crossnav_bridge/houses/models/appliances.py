@@ -23,7 +23,7 @@ def monitor(chance: Chance) -> Shape:
 def _screen(width: float, lift: float, chance: Chance) -> Shape:
     shape = Shape()
     height, bezel = width * chance.pick((0.5625, 0.5625, 0.625)), chance.between(0.015, 0.035)
-    case = chance.pick((BLACK, BLACK, BLACK, (150, 152, 156)))
+    case = chance.pick((BLACK, BLACK, BLACK, (66, 68, 74)))
     middle = lift + height / 2 + 1.5 * bezel
     shape.box((width + 2 * bezel, height + 2.5 * bezel, 0.035), (0, middle - bezel / 4, 0), case)
     shape.blob((width * 0.75, height * 0.7, 0.07), (0, middle, -0.025), case, 6)

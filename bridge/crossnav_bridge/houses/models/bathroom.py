@@ -32,13 +32,18 @@ def toilet(chance: Chance) -> Shape:
     else:
         shape.blob((0.08, 0.02, 0.03), (0.08 - tank / 2, rim + high - 0.07, back - 0.005), STEEL, 3)
     ring = [(r - 0.005, 0.004), (r + 0.006, 0.014), (r - 0.004, 0.026), (r - 0.05, 0.026)]
-    shape.lathe([*ring, (r - 0.065, 0.014), (r - 0.055, 0.004)], (0, rim, 0), seat, stretch=long)
+    shape.lathe(
+        [*ring, (r - 0.065, 0.014), (r - 0.055, 0.004)], (0, rim + 0.008, 0), seat, stretch=long
+    )
+    crevice = shade(china, 0.35)  # under the seat and the tank's lid, where no light gets
+    shape.lathe([(r - 0.004, -0.004), (r - 0.004, 0.014)], (0, rim, 0), crevice, stretch=long)
+    shape.blob((tank - 0.02, 0.02, 0.185), (0, rim + high - 0.022, back - 0.11), crevice, 8)
     lid = [(1e-4, 0), (r - 0.005, 0), (r + 0.003, 0.01), (r - 0.015, 0.022), (1e-4, 0.03)]
     if chance.happens(0.55):
         at = (0, rim + 0.02 - back, back + 0.015)
         shape.lathe(lid, at, seat, stretch=long * 0.95, turn=(85, 0, 0))
     else:
-        shape.lathe(lid, (0, rim + 0.03, 0), seat, stretch=long)
+        shape.lathe(lid, (0, rim + 0.038, 0), seat, stretch=long)
     for side in SIDES:
         shape.blob((0.04, 0.03, 0.04), (side * 0.075, rim + 0.02, back + 0.015), STEEL, 3)
     return shape
