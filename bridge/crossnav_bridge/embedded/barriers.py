@@ -36,8 +36,10 @@ def find_barriers(
         for side in range(4):
             if neighbours[node, side] < 0:
                 i, j = cells[node, 0] + SIDES[side][0], cells[node, 1] + SIDES[side][1]
-                landing = _landing(solids, i, j, heights[node], radius, height, climb)
-                if cut[node, side] and heights[node] - landing <= 2 * climb:
+                feet, landing = heights[node], np.inf
+                if cut[node, side] or highest_below(solids, i, j, feet + height) <= feet + 1e-3:
+                    landing = _landing(solids, i, j, feet, radius, height, climb)
+                if cut[node, side] and feet - landing <= 2 * climb:
                     landing = np.inf  # two narrow steps, as at the tips of winders, are no drop
                 if landing >= landings[node]:
                     blocked[node, 0], blocked[node, 1] = i, j
@@ -52,8 +54,6 @@ def _landing(
     solids: Solids, i: int, j: int, feet: float, radius: float, height: float, climb: float
 ) -> float:
     """The lowest ground under a body centred on this cell; inf if a wall or railing is there."""
-    if highest_below(solids, i, j, feet + height) > feet + 1e-3:
-        return np.inf
     reach, lowest = int(radius / CELL), np.inf
     for di in range(-reach, reach + 1):
         for dj in range(-reach, reach + 1):

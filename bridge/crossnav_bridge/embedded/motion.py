@@ -17,7 +17,7 @@ STRETCH = 5  # cells either way along a wall, over which its direction is taken
 def move(
     ground: Ground, node: int, x: float, y: float, dx: float, dy: float, radius: float, slide: bool
 ) -> tuple[int, float, float, float]:
-    """The node and place where a step ends, and the deepest drop, in metres, that was in its way."""
+    """The node and place where a step ends, and the deepest drop in its way, in metres."""
     cells, neighbours, barriers = ground.cells, ground.neighbours, ground.barriers
     radius = min(radius, _nearest_barrier(neighbours, barriers, node, x, y)[0])
     start_x, start_y, length = x, y, np.hypot(dx, dy)

@@ -112,6 +112,15 @@ def test_the_open_side_of_a_flight_is_a_fall_and_its_wall_is_not(site):
         assert walk(simulator, on_stairs, yaw, 4)[-1] == Motion(collided=True)
 
 
+def test_a_low_stringer_does_not_guard_an_open_side(site):
+    site.flight(riser=0.18, run=0.2)
+    stringer = site.box("stairs.0", (0, -0.04, 0.1), (2.4, 0, 0.26))
+    stringer.vertices[:, 2] += stringer.vertices[:, 0] * 0.9
+    simulator = site.simulator()
+    for x in np.arange(0.81, 2, 0.03):
+        assert walk(simulator, (x, 0.3, x * 0.9), -np.pi / 2, 2)[-1].fell
+
+
 def test_furniture_with_a_low_ledge_is_neither_climbed_nor_a_fall(site):
     site.floor(-1, -2, 3, 2)
     site.box("bed.0", (1, -1, 0), (3, 1, 0.55))
