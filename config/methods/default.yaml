@@ -4,6 +4,7 @@ stairs:
   lone_steps: true
 memory:
   view_spacing: 0.9
+  outline_missed: true
   live_steps: 100000
   history_pois: 12
 planning:

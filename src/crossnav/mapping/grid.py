@@ -22,10 +22,9 @@ class VoxelGrid:
         shape = (0, BLOCK, BLOCK, BLOCK)
         self.evidence = np.zeros(shape, np.int8)  # above 0 a surface, below 0 free, 0 unknown
         self.last_hit = np.zeros(shape, np.uint8)  # a frame counter, so that a frame counts once
-        self.across = np.zeros((*shape, 2), np.uint8)  # x and y of the highest point seen in it
-        self.top = np.zeros(
-            shape, np.uint8
-        )  # z of that point: a voxel alone cannot measure a riser
+        # The highest point seen in the voxel, since a voxel alone cannot measure a riser.
+        self.across = np.zeros((*shape, 2), np.uint8)
+        self.top = np.zeros(shape, np.uint8)
         self.label = np.zeros(shape, np.uint8)  # 0, or a stair's VoxelState
         self.cell = np.zeros(shape, np.int32)  # 0, or 1 + the id of the walkable cell on it
 

@@ -35,6 +35,7 @@ class VoxelMapping:
             low, high = corners.min(axis=0), corners.max(axis=0)
         cells = self._walkable.refresh(low, high)
         frontiers = find_frontiers(
+            self._grid,
             self._walkable.graph,
             self._walkable.sides,
             self._inflation,

@@ -11,7 +11,9 @@ from crossnav.mapping.grid import SUBDIVISIONS
 from crossnav.walk_graph import COMPASS, DROP, OBSTACLE, UNSEEN
 
 # What lies on one side of a cell. A dip is air below the feet, whose depth the body may yet take.
-OPEN, WALL, DIP, CLIFF, UNKNOWN = range(5)
+# A shadow is a strip too narrow to hide a hazard, with ground that the body can reach beyond it.
+OPEN, WALL, DIP, CLIFF, UNKNOWN, SHADOW = range(6)
+BRINK = 3  # voxels; an edge hides the air just beyond it, so a drop counts from this far
 BELOW = 0.3  # voxels that free air must lie under a limit to count as beyond it
 
 
@@ -105,6 +107,8 @@ def link_places(window: Window, limits: Limits, places: Ints, heights: Floats) -
                 side, link = _column(
                     window, limits, place_at, x + reach * dx, y + reach * dy, heights[n], on_stairs
                 )
+                if reach <= BRINK and sides[n, d] == UNKNOWN and side in (OPEN, DIP, CLIFF):
+                    sides[n, d] = SHADOW if side == OPEN else DIP
                 reach += 1
             links[n, d] = link
     return sides, links
@@ -122,7 +126,7 @@ def hazard_distances(sides: Ints, links: Ints, margin: float) -> Floats:
                     for hazard in range(3):
                         beyond = distances[links[n, d], hazard] + length
                         distances[n, hazard] = min(distances[n, hazard], beyond)
-                else:
+                elif side != SHADOW:
                     hazard = OBSTACLE if side == WALL else UNSEEN if side == UNKNOWN else DROP
                     distances[n, hazard] = min(distances[n, hazard], length)
     return distances

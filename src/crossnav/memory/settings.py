@@ -9,14 +9,18 @@ class MemorySettings(Section):
     )
     view_angle_degrees: float = Field(50.0, gt=0, le=180, description="unless it is turned so far")
     sighting_range: float = Field(7.0, gt=0, le=20, description="m")
-    live_score: float = Field(0.7, ge=0, le=1, description="the least score that makes a Live POI")
+    live_score: float = Field(0.5, ge=0, le=1, description="the least score that makes a Live POI")
     live_similarity: float = Field(
-        0.1, ge=0, le=1, description="the least similarity of the map under a Live POI"
+        0.3, ge=0, le=1, description="the least similarity of the map under a Live POI"
     )
     live_merge_radius: float = Field(0.5, gt=0, le=3, description="m")
     live_steps: int = Field(20, ge=1, description="steps that an unseen Live POI lasts")
     open_similarity: float = Field(
-        0.5, gt=0, lt=1, description="the similarity that outlines a goal that has no class"
+        0.8, gt=0, lt=1, description="the similarity that outlines a goal that has no class"
+    )
+    outline_missed: bool = Field(False, description="also outline a goal that the detector misses")
+    detector_hint: float = Field(
+        0.05, ge=0, le=1, description="the detector runs only if some patch has this similarity"
     )
     history_pois: int = Field(4, ge=0, le=64, description="how many; 0 turns them off")
     history_peak_percentile: float = Field(95.0, ge=0, le=100)

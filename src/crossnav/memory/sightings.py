@@ -12,7 +12,9 @@ from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import sample
 
 BORDER = 0.1  # of the image's size; a mask centred in this band is mostly out of view
-FEWEST_PATCHES = 3
+FEWEST_PATCHES, CONVINCING_PATCHES = 3, 6
+MISSING_PATCH = 0.7  # the similarity that stands in for each patch that a small region lacks
+DOUBT = 3.0  # features are overconfident: a similarity of 0.9 is as good as a detector's 0.7
 
 
 def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) -> list[Detection]:
@@ -25,7 +27,8 @@ def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) 
         if len(values) >= FEWEST_PATCHES:
             sides = (columns.start * wide, rows.start * tall, columns.stop * wide, rows.stop * tall)
             left, top, right, bottom = map(round, sides)
-            score = float(values[len(values) // 2 :].mean())
+            best = np.append([MISSING_PATCH] * CONVINCING_PATCHES, values)[-CONVINCING_PATCHES:]
+            score = float(1 - DOUBT * (1 - best.mean()))
             detections.append(Detection(goal, score, (left, top, right, bottom)))
     return detections
 

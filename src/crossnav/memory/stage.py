@@ -76,12 +76,13 @@ class SemanticMemory:
 
     def _sight(self, goal: _Goal, frame: Frame, features: Floats) -> tuple[Sighting, ...]:
         s = self._settings
-        if goal.label is None:
-            found = outline_goal(
-                goal.text, goal.query.similarity(features), s.open_similarity, frame
-            )
-        else:
+        similarity = goal.query.similarity(features)
+        found = []
+        if goal.label is not None and similarity.max() >= s.detector_hint:
             found = [d for d in self._models.detector.detect(frame) if d.label == goal.label]
+        missed = s.outline_missed and all(d.score < s.live_score for d in found)
+        if goal.label is None or missed:
+            found += outline_goal(goal.text, similarity, s.open_similarity, frame)
         masks = self._models.masker.masks(frame, found) if found else []
         similarity_at = partial(self._map.similarity_at, query=goal.query)
         lifted = (

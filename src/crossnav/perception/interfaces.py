@@ -13,7 +13,7 @@ from crossnav.sensing.frame import Frame
 class Query:
     """A text, ready to be compared with features."""
 
-    prompts: Floats  # (K, D), scaled so that products are logits; row 0 is the text, the rest rivals
+    prompts: Floats  # (K, D), scaled to give logits; row 0 is the text, the rest are rivals
 
     def similarity(self, features: Floats) -> Floats:
         """The probability, (...), that each feature, (..., D) of any length, shows the text."""

@@ -55,11 +55,15 @@ class TruthDetector:
 
 
 class TruthMasker:
-    """The exact pixels of the instances that `TruthDetector` boxed."""
+    """The exact pixels of the instance that was boxed; for any other box, of what fills it most."""
 
     def masks(self, frame: Frame, detections: list[Detection]) -> list[Bools]:
         labels = _labels(frame)
         instances = {found: instance for instance, found in _visible(labels).items()}
+        for detection in set(detections) - set(instances):
+            left, top, right, bottom = detection.box
+            inside = labels.instances[top:bottom, left:right]
+            instances[detection] = int(np.bincount(inside.ravel()).argmax())
         return [labels.instances == instances[detection] for detection in detections]
 
 

@@ -29,8 +29,8 @@ class Rules(NamedTuple):
 
     voxel: float
     max_step: float
-    inflation: float  # the least distance from an obstacle, and from unseen ground
-    drop_margin: float  # the least distance from a drop
+    inflation: float  # the least distance from an obstacle
+    drop_margin: float  # the least distance from a drop, and for a step from unseen ground
     escape_radius: float  # around the robot, in which both may be broken to get out
     stairs: bool  # confirmed stairs may be used
     long_links: bool  # unseen treads between them may be bridged
@@ -82,7 +82,7 @@ def _cost_per_metre(terrain: Terrain, rules: Rules, cell: int, robot: int) -> fl
         )
         return cost * ESCAPE_COST if may_escape else math.inf
     obstacle = terrain.distances[cell, OBSTACLE]
-    if min(obstacle, terrain.distances[cell, UNSEEN]) < rules.inflation:
+    if obstacle < rules.inflation or terrain.distances[cell, UNSEEN] < rules.drop_margin:
         return cost * 2
     # Discrete moves stray from the path, so it keeps a voxel more where that is cheap.
     if terrain.distances[cell, DROP] < rules.drop_margin + rules.voxel:
@@ -127,12 +127,15 @@ def search(
 
 @njit(cache=True)
 def nearest_cell(terrain: Terrain, point: Floats, radius: float, half_height: float) -> int:
-    """The cell nearest to the point as seen from above, within that cylinder, or -1."""
-    best, least, p = -1, radius**2, terrain.positions
+    """The cell that the point stands on, within that cylinder, or -1."""
+    best, least, p = -1, np.inf, terrain.positions
     for cell in range(len(p)):
         offset = (p[cell, 0] - point[0]) ** 2 + (p[cell, 1] - point[1]) ** 2
-        if offset < least and terrain.states[cell] and abs(p[cell, 2] - point[2]) <= half_height:
-            best, least = cell, offset
+        rise = abs(p[cell, 2] - point[2])
+        # Height counts double: a column at the foot of a step belongs to the step.
+        misfit = offset + (2 * rise) ** 2
+        if offset < radius**2 and rise <= half_height and terrain.states[cell] and misfit < least:
+            best, least = cell, misfit
     return best
 
 

@@ -22,7 +22,7 @@ GRAZE_COST = 1.0  # for a step that may brush an obstacle
 @dataclass(frozen=True)
 class Step:
     turns: int  # left turns before it; negative for right turns
-    unseen: bool  # the body would be over ground that has not been seen
+    unseen: bool  # it ends near ground that has not been seen, which may be a drop
 
 
 @njit(cache=True)
@@ -36,8 +36,10 @@ def sweep(
     for n in range(1, samples + 1):
         x = start[0] + (end[0] - start[0]) * n / samples
         y = start[1] + (end[1] - start[1]) * n / samples
-        dx = np.sign(round((x - terrain.positions[cell, 0]) / rules.voxel))
-        dy = np.sign(round((y - terrain.positions[cell, 1]) / rules.voxel))
+        east, north = x - terrain.positions[cell, 0], y - terrain.positions[cell, 1]
+        # The robot may start just outside its cell, so only moving away from it leaves it.
+        dx = np.sign(round(east / rules.voxel)) if east * (end[0] - start[0]) > 0 else 0
+        dy = np.sign(round(north / rules.voxel)) if north * (end[1] - start[1]) > 0 else 0
         for d in range(8):
             if COMPASS[d, 0] == dx and COMPASS[d, 1] == dy:
                 link = terrain.links[cell, d]
@@ -84,5 +86,5 @@ def choose_step(
         score += GRAZE_COST * (least[OBSTACLE] < rules.inflation)
         score += 2 * GRAZE_COST * (terrain.distances[cell, DROP] < rules.drop_margin)
         if score < lowest:
-            best, lowest = Step(turns, bool(least[UNSEEN] < rules.inflation)), score
+            best, lowest = Step(turns, bool(least[UNSEEN] < rules.drop_margin)), score
     return best

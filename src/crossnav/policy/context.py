@@ -48,10 +48,10 @@ class Tried:
 
     def __init__(self, radius: float) -> None:
         self._radius = radius
-        self._places: dict[tuple[Kind, bool], list[Floats]] = defaultdict(list)
+        self._places: dict[tuple[Kind, bool], list[list[float]]] = defaultdict(list)
 
     def add(self, candidate: Candidate) -> None:
-        self._places[_sort(candidate)].append(candidate.position)
+        self._places[_sort(candidate)].append(candidate.position.tolist())
 
     def __contains__(self, candidate: Candidate) -> bool:
         here = candidate.position.tolist()

@@ -57,7 +57,7 @@ def _priority(context: Context, frontier: Candidate, mode: Mode) -> int:
 
 
 def _reach(context: Context, frontiers: Sequence[Candidate], mode: Mode) -> TravelCosts:
-    return context.reach([frontier.position for frontier in frontiers], BESIDE, 0.12, mode)
+    return context.reach([frontier.position for frontier in frontiers], BESIDE, 0.07, mode)
 
 
 def _prices(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts) -> Floats:

@@ -20,4 +20,4 @@ class PolicySettings(Section):
     found_angle_degrees: float = Field(30.0, gt=0, le=90, description="off the camera's heading")
     found_image_share: float = Field(1 / 64, ge=0, le=1, description="that its box must cover")
     found_mask_fill: float = Field(0.05, ge=0, le=1, description="of its box that the mask covers")
-    found_similarity: float = Field(0.2, ge=0, le=1, description="of the map under the mask")
+    found_similarity: float = Field(0.6, ge=0, le=1, description="of the map under the mask")

@@ -10,6 +10,7 @@ from crossnav.arrays import Floats
 from crossnav.goals import clean_goal
 from crossnav.messages import Candidate, Decision, MapUpdate, MemoryReport, Mode, StairReport
 from crossnav.policy.approach import NO_POI, approach, choose_poi
+from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
 from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
 from crossnav.policy.motions import scan
@@ -103,6 +104,9 @@ class NavigationPolicy:
             return _Task(scan(context))
         if (choice := choose_frontier(context)) is not None:
             return _Task(visit(context, *choice), candidate=choice[0])
+        for entrance in context.stairs.verified if context.settings.use_stairs else ():
+            if entrance not in context.visited:  # out of reach, as when starting on a tread
+                return _Task(enter_flight(context, entrance), candidate=entrance)
         if not self._retried:  # what was given up on may work from another side
             self._retried = True
             for tried in (context.visited, context.rejected, context.postponed):

@@ -9,8 +9,9 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.body import Body
 from crossnav.messages import Candidate, Kind
-from crossnav.stairs.risers import Riser
+from crossnav.stairs.risers import Riser, find_risers
 from crossnav.stairs.settings import StairSettings
+from crossnav.walk_graph import WalkGraph
 
 DEEPEST_TREAD = 0.5  # m
 DEEPEST_LANDING = 1.7  # m
@@ -45,22 +46,31 @@ class Flight:
 
 
 class StairCheck:
-    def __init__(self, settings: StairSettings, body: Body) -> None:
-        self._settings = settings
+    def __init__(self, settings: StairSettings, body: Body, voxel: float) -> None:
+        self._settings, self._voxel = settings, voxel
         self._steepest = math.tan(math.radians(body.max_slope_degrees))
-        self.rises = (settings.min_riser, min(settings.max_riser, body.max_climb))
+        self._rises = (settings.min_riser, min(settings.max_riser, body.max_climb))
 
-    def steps(self, risers: list[Riser]) -> list[Riser]:
-        """The risers, taken up and down, that are wide enough for that way."""
-        s = self._settings
-        up = [riser for riser in risers if riser.width >= s.min_width_up]
-        return up + [riser.reversed() for riser in risers if riser.width >= s.min_width_down]
+    def steps(self, graph: WalkGraph, centre: Floats, radius: float) -> list[Riser]:
+        """The risers near a point, taken up and down, that are wide enough for that way."""
+        up, down = self._settings.min_width_up, self._settings.min_width_down
+        risers = find_risers(graph, centre, radius, self._rises, min(up, down), self._voxel)
+        return [r for r in risers if r.width >= up] + [
+            r.reversed() for r in risers if r.width >= down
+        ]
 
     def flights(self, steps: list[Riser], floor: float) -> list[Flight]:
         """The flights that begin at that height."""
         firsts = [step for step in steps if abs(step.heights[0] - floor) < 0.12]
         chains = [self.chain(first, steps) for first in firsts]
-        return [Flight(chain) for chain in chains if self.is_flight(chain) or self._is_lone(chain)]
+        flights: list[Flight] = []
+        # A worn or uneven first riser comes in pieces, which all lead to the same flight.
+        for chain in sorted(chains, key=lambda chain: (-len(chain), -chain[0].width)):
+            known = {riser.patches[1] for flight in flights for riser in flight.risers}
+            is_new = known.isdisjoint(riser.patches[1] for riser in chain)
+            if is_new and (self.is_flight(chain) or self._is_lone(chain)):
+                flights.append(Flight(chain))
+        return flights
 
     def chain(self, first: Riser, steps: list[Riser]) -> tuple[Riser, ...]:
         chain = [first]
@@ -94,11 +104,9 @@ class StairCheck:
 
 def follows(step: Riser, before: Riser, deepest: float) -> bool:
     """Whether the step continues from that one, over a tread no deeper than given."""
-    run = step.run_from(before) if abs(step.heights[0] - before.heights[1]) <= UNEVENNESS else None
-    return (
-        run is not None
-        and run <= deepest
-        and step.rise * before.rise > 0
-        and abs(step.rise - before.rise) <= UNEVENNESS
-        and (run > DEEPEST_TREAD or step.direction @ before.direction > 0)
-    )
+    if abs(step.heights[0] - before.heights[1]) > UNEVENNESS:
+        return False
+    if abs(step.rise - before.rise) > UNEVENNESS:
+        return False
+    run = step.run_from(before)
+    return run <= deepest and (run > DEEPEST_TREAD or float(step.direction @ before.direction) > 0)

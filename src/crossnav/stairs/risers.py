@@ -1,5 +1,6 @@
 """Cuts the walkable cells near a point into level patches, and finds the risers between them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from crossnav.walk_graph import COMPASS, WalkGraph
 LEVEL = 0.04  # m from its patch's mean height that a cell may lie
 LONGEST_SHADOW = 0.32  # m of unseen tread that a riser may hide
 HEIGHT_BAND = 2.5  # m above and below the point
-FEWEST_CONTACTS = 4
+STRAIGHTNESS = 0.3  # the least length of its links' mean direction; round a box they cancel
 
 
 @dataclass(frozen=True)
@@ -37,38 +38,39 @@ class Riser:
 
     def run_from(self, other: "Riser") -> float:
         """The mean depth of the tread between the two."""
-        offsets = self.edge[:, None, :2] - other.edge[None, :, :2]
-        apart = np.hypot(offsets[..., 0], offsets[..., 1])
-        return float(min(apart.min(axis=0).mean(), apart.min(axis=1).mean()))
+        return min(_mean_gap(self.edge, other.edge), _mean_gap(other.edge, self.edge))
 
 
 def find_risers(
-    graph: WalkGraph, centre: Floats, radius: float, rises: tuple[float, float], voxel: float
+    graph: WalkGraph,
+    centre: Floats,
+    radius: float,
+    rises: tuple[float, float],
+    narrowest: float,
+    voxel: float,
 ) -> list[Riser]:
     """Each riser whose height lies in that range, as a step up."""
-    n = graph.count
-    columns = (graph.positions[:n], graph.states[:n], graph.links[:n])
-    patch, sizes, contacts = _contacts(*columns, np.array(centre, float), radius, *rises)
+    positions, states = graph.positions[: graph.count], graph.states[: graph.count]
+    centre = np.array(centre, float)
+    patch, sizes, contacts = _contacts(positions, states, graph.links, centre, radius, *rises)
     pairs = patch[contacts[:, 0]] * len(sizes) + patch[contacts[:, 1]]
-    names, counts = np.unique(pairs, return_counts=True)
+    order = np.argsort(pairs, kind="stable")
+    contacts = contacts[order]
+    bounds = np.flatnonzero(np.diff(pairs[order], prepend=-1, append=-2))
+    shapes = _shapes(positions, contacts, bounds)
     risers = []
-    for name in names[counts >= FEWEST_CONTACTS]:
-        lower, upper, compass = contacts[pairs == name].T
-        direction = COMPASS[compass].mean(axis=0)
-        if (length := float(np.hypot(*direction))) < 0.3:  # it goes all round: a box or a pit
-            continue
-        direction /= length
-        edge = graph.positions[np.unique(upper)].astype(np.float64)
-        below, above = divmod(int(name), len(sizes))
+    for n in np.flatnonzero(shapes[:, 4] + voxel >= narrowest - 1e-3):
+        lower, upper, _ = contacts[bounds[n] : bounds[n + 1]].T
+        below, above = patch[lower[0]], patch[upper[0]]
         risers.append(
             Riser(
                 (below, above),
-                (float(graph.positions[lower, 2].mean()), float(edge[:, 2].mean())),
+                (shapes[n, 0], shapes[n, 1]),
                 (sizes[below] * voxel**2, sizes[above] * voxel**2),
-                np.union1d(lower, upper),
-                edge,
-                direction,
-                float(np.ptp(edge[:, :2] @ [-direction[1], direction[0]])) + voxel,
+                np.concatenate([lower, upper]),
+                positions[sorted(set(upper.tolist()))].astype(np.float64),
+                shapes[n, 2:4],
+                shapes[n, 4] + voxel + 1e-3,
             )
         )
     return risers
@@ -76,13 +78,19 @@ def find_risers(
 
 @njit(cache=True)
 def _contacts(
-    positions: Floats, states: Ints, links: Ints,
-    centre: Floats, radius: float, lowest: float, highest: float,
-) -> tuple[Ints, Ints, Ints]:  # fmt: skip
+    p: Floats,
+    states: Ints,
+    links: Ints,
+    centre: Floats,
+    radius: float,
+    lowest: float,
+    highest: float,
+) -> tuple[Ints, Ints, Ints]:
     """Each cell's patch, each patch's size, and rows of lower cell, upper cell and direction."""
-    p = positions
-    near = (states > 0) & (np.abs(p[:, 2] - centre[2]) < HEIGHT_BAND)
-    near &= (p[:, 0] - centre[0]) ** 2 + (p[:, 1] - centre[1]) ** 2 < radius**2
+    near = np.zeros(len(p), np.bool_)
+    for n in range(len(p)):
+        if states[n] and abs(p[n, 2] - centre[2]) < HEIGHT_BAND:
+            near[n] = (p[n, 0] - centre[0]) ** 2 + (p[n, 1] - centre[1]) ** 2 < radius**2
     patch = np.full(len(p), -1, np.int64)
     sizes, contacts = [0 for _ in range(0)], []
     for seed in np.flatnonzero(near):
@@ -94,7 +102,8 @@ def _contacts(
                 link = np.int64(links[cell, d])
                 if link < 0 or not near[link]:
                     continue
-                if np.hypot(p[link, 0] - p[cell, 0], p[link, 1] - p[cell, 1]) > LONGEST_SHADOW:
+                gap = (p[link, 0] - p[cell, 0]) ** 2 + (p[link, 1] - p[cell, 1]) ** 2
+                if gap > LONGEST_SHADOW**2:
                     continue
                 if lowest <= p[link, 2] - p[cell, 2] <= highest:
                     contacts.extend([cell, link, d])
@@ -103,3 +112,32 @@ def _contacts(
                     members.append(link)
         sizes.append(len(members))
     return patch, np.array(sizes, np.int64), np.array(contacts, np.int64).reshape(-1, 3)
+
+
+@njit(cache=True)
+def _shapes(p: Floats, contacts: Ints, bounds: Ints) -> Floats:
+    """For each run of contacts: the two heights, the direction, and the span across it."""
+    shapes = np.zeros((max(len(bounds) - 1, 0), 5))
+    for n in range(len(shapes)):
+        group = contacts[bounds[n] : bounds[n + 1]]
+        low = high = x = y = 0.0
+        for lower, upper, d in group:
+            low, high = low + p[lower, 2], high + p[upper, 2]
+            x, y = x + COMPASS[d, 0], y + COMPASS[d, 1]
+        length = math.hypot(x, y)
+        if length >= STRAIGHTNESS * len(group):
+            x, y = x / length, y / length
+            across = [p[upper, 1] * x - p[upper, 0] * y for upper in group[:, 1]]
+            shapes[n] = low / len(group), high / len(group), x, y, max(across) - min(across)
+    return shapes
+
+
+@njit(cache=True)
+def _mean_gap(points: Floats, others: Floats) -> float:
+    total = 0.0
+    for point in points:
+        least = np.inf
+        for other in others:
+            least = min(least, (point[0] - other[0]) ** 2 + (point[1] - other[1]) ** 2)
+        total += math.sqrt(least)
+    return total / len(points)

@@ -11,7 +11,7 @@ from crossnav.perception.interfaces import StairSegmenter
 from crossnav.sensing.frame import Frame
 from crossnav.stairs.cue import LiftedCue
 from crossnav.stairs.flights import Flight, StairCheck
-from crossnav.stairs.risers import Riser, find_risers
+from crossnav.stairs.risers import Riser
 from crossnav.stairs.traversal import Traversal
 from crossnav.walk_graph import WalkGraph
 
@@ -26,10 +26,9 @@ NOWHERE = np.zeros((0, 3), np.float32)
 class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
-        self._voxel = settings.mapping.voxel_size
         self._radius = 1.5 * settings.mapping.max_range  # takes in the corners of the view
         self._segmenter = segmenter
-        self._check = StairCheck(settings.stairs, settings.body)
+        self._check = StairCheck(settings.stairs, settings.body, settings.mapping.voxel_size)
         self._graph = WalkGraph()
         self._cue = LiftedCue(settings.mapping.max_range)
         self._entrances: list[Candidate] = []
@@ -43,8 +42,7 @@ class StairPerception:
         probability = cue.probability if self._segmenter is None else self._segmenter.stairs(frame)
         self._cue.add(frame, probability > self._settings.cue_probability)
         feet = frame.pose.feet
-        risers = find_risers(self._graph, feet, self._radius, self._check.rises, self._voxel)
-        steps = self._check.steps(risers)
+        steps = self._check.steps(self._graph, feet, self._radius)
 
         if decision is not None and decision.flight is not None:
             promoted, frontier = self._traverse(decision.flight, steps)

@@ -22,7 +22,7 @@ class Traversal:
     def __init__(self, flight: Flight, check: StairCheck) -> None:
         self._check = check
         self._risers = [flight.risers[0]]
-        self.cells: Ints = flight.risers[0].cells
+        self.cells: Ints = np.unique(flight.risers[0].cells)
 
     @property
     def rise(self) -> float:

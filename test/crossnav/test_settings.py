@@ -1,0 +1,60 @@
+import pytest
+
+from crossnav import Navigator
+from crossnav.errors import CrossNavError
+from crossnav.settings import Settings, load_settings
+
+
+def test_the_compared_methods_differ_from_the_paper_in_one_thing():
+    paper = load_settings("paper")
+    assert paper == Settings()
+    assert load_settings("paper_no_history") == load_settings(
+        "paper", overrides={"memory": {"history_pois": 0}}
+    )
+    assert load_settings("planar") == load_settings(
+        "paper", overrides={"policy": {"use_stairs": False}}
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_changes_only_what_it_names(tmp_path, encoding):
+    path = tmp_path / "mine.yaml"
+    text = "mapping:\r\n  max_range: 4\r\nmemory:\r\n  live_score: 6e-1\r\npolicy:\r\n  # none\r\n"
+    path.write_bytes(text.encode(encoding))
+    changes = {"mapping": {"max_range": 4.0}, "memory": {"live_score": 0.6}}
+    assert load_settings("default", path) == load_settings("default", overrides=changes)
+    assert load_settings("default", path).memory.view_spacing > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("mapping:\n  voxel_sise: 0.1", "Did you mean mapping.voxel_size"),
+        ("maping:\n  voxel_size: 0.1", "Did you mean mapping"),
+        ("voxel_size: 0.1", "Did you mean mapping.voxel_size"),
+        ("mapping:\n  voxel_size: 10", "mapping.voxel_size is 10"),
+        ("mapping:\n  voxel_size: 0,1", "mapping.voxel_size is '0,1'"),
+        ("mapping:\n  max_range: .nan", "mapping.max_range is nan"),
+        ("mapping: 3", "mapping is 3"),
+        ("- mapping", "must hold sections"),
+        ("mapping:\n\tvoxel_size: 0.1", "Cannot read"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
+    path = tmp_path / "mine.yaml"
+    path.write_text(text)
+    with pytest.raises(CrossNavError, match=message) as error:
+        load_settings("default", path)
+    assert "mine.yaml" in str(error.value)
+
+
+def test_an_unknown_method_lists_the_known_ones():
+    with pytest.raises(CrossNavError, match="default, paper, paper_no_history, planar"):
+        load_settings("Paper")
+
+
+@pytest.mark.parametrize("goal", ["", "  \n", '""', "sofa " * 100])
+def test_a_bad_goal_is_refused(goal):
+    navigator = Navigator(load_settings(overrides={"perception": {"source": "truth"}}))
+    with pytest.raises(CrossNavError, match=r"empty|limit"):
+        navigator.set_goal(goal)
