@@ -5,7 +5,10 @@ launch:
 - arg: {name: out, default: "", description: "The folder for the episodes' results."}
 - arg: {name: scene, default: "", description: "Instead of episodes: a scene to open for crossnav find."}
 - arg: {name: scenes, default: "", description: "The folder of scenes; by default the episodes'."}
-- arg: {name: sim, default: "", description: "The simulator: embedded."}
+- arg: {name: sim, default: "", description: "The simulator: embedded or habitat."}
+- arg: {name: habitat_python, default: "", description: "An interpreter that has habitat-sim."}
+- arg: {name: cross_floor_ids, default: "", description: "A text file with the cross-floor episodes' ids."}
+- arg: {name: goals, default: "", description: "ObjectNav files with the viewpoints that the episodes lack."}
 - arg: {name: method, default: "", description: "A preset in config/methods."}
 - arg: {name: perception, default: "", description: "neural or truth."}
 - arg: {name: models, default: "", description: "A model set in config/models, or a file."}
@@ -51,6 +54,9 @@ launch:
     - {name: scene, value: $(var scene), type: str}
     - {name: scenes, value: $(var scenes), type: str}
     - {name: sim, value: $(var sim), type: str}
+    - {name: habitat_python, value: $(var habitat_python), type: str}
+    - {name: cross_floor_ids, value: $(var cross_floor_ids), type: str}
+    - {name: goals, value: $(var goals), type: str}
     - {name: method, value: $(var method), type: str}
     - {name: perception, value: $(var perception), type: str}
     - {name: models, value: $(var models), type: str}

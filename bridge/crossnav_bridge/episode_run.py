@@ -1,13 +1,14 @@
 """The referee of one episode. It knows nothing of ROS or of the navigator."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from crossnav.actions import Action, Outcome
 from crossnav.arrays import Floats
 from crossnav.sensing.frame import Observation
+from crossnav_bridge.commit import current_commit
 from crossnav_bridge.episodes import Episode
 from crossnav_bridge.ground_truth import GroundTruth
 from crossnav_bridge.protocol import Protocol
@@ -53,6 +54,8 @@ class EpisodeRun:
         self._labels, self._colour = labels, colour or not labels
         self._truth = truth or GroundTruth(simulator, protocol)
         self._stages: list[_Stage] = []
+        self._commit = current_commit()
+        self._ends = {goal: self._truth.ends(goal, episode) for goal in episode.goals}
         simulator.reset(episode.position, episode.yaw)
         self._begin_stage()
 
@@ -73,7 +76,10 @@ class EpisodeRun:
     def observe(self, frame_id: int | None = None) -> Observation:
         """What the camera sees now. Its id is the count of steps so far, unless one is given."""
         frame_id = self.steps if frame_id is None else frame_id
-        return self.simulator.observe(frame_id, colour=self._colour, labels=self._labels)
+        seen = self.simulator.observe(frame_id, colour=self._colour, labels=self._labels)
+        if self.protocol.depth is None:
+            return seen
+        return replace(seen, depth=self.protocol.depth.clip(np.asarray(seen.depth, np.float32)))
 
     def apply(
         self, action: Action, found: Floats | None = None, outcome: Outcome | None = None
@@ -107,7 +113,7 @@ class EpisodeRun:
         return stage.outcome
 
     def result(self) -> EpisodeResult:
-        """The finished episode, with its shortest paths. This may move the simulator's agent."""
+        """The finished episode, with its shortest paths."""
         if not self.finished:
             raise RuntimeError("The episode is not over.")
         start = self._stages[0].trajectory[0][:3]
@@ -115,7 +121,11 @@ class EpisodeRun:
             id=self.episode.id,
             scene=self.episode.scene_id,
             goals=self.episode.goals,
-            first_floor_change=self._truth.first_floor_change(start, self.episode.goals),
+            first_floor_change=self._truth.first_floor_change(
+                start, self.episode.goals, self.episode.viewpoints
+            ),
+            listed_cross_floor=self.episode.cross_floor,
+            commit=self._commit,
             stages=tuple(self._measure(stage) for stage in self._stages),
         )
 
@@ -126,17 +136,22 @@ class EpisodeRun:
     def _judge(self, stage: _Stage, found: Floats | None) -> None:
         if found is None or not np.isfinite(found).all():
             raise ValueError(f"FOUND must come with a point, not {found}.")
-        camera = self._truth.camera_at(self.simulator.state[:3])
+        feet, rule = self.simulator.state[:3], self.protocol.success
         stage.found = np.array(found, dtype=float)
         instances = self._truth.instances(stage.goal)
-        stage.outcome, reached = self.protocol.success.judge(camera, stage.found, instances)
+        stage.outcome, reached = rule.judge(self._truth.camera_at(feet), stage.found, instances)
+        if rule.viewpoint is not None:
+            if self._truth.distance(feet, self._ends[stage.goal]) <= rule.viewpoint:
+                stage.outcome, reached = Outcome.SUCCESS, reached or instances
+            elif reached:
+                stage.outcome, reached = Outcome.DECLARED_TOO_FAR, []
         if reached:
             stage.in_sight = any(self.simulator.in_sight(instance) for instance in reached)
 
     def _measure(self, stage: _Stage) -> StageResult:
         assert stage.outcome is not None
         poses = np.array(stage.trajectory)
-        shortest = self._truth.shortest_path(poses[0, :3], stage.goal, self.episode)
+        shortest = self._truth.distance(poses[0, :3], self._ends[stage.goal])
         walked = np.linalg.norm(np.diff(poses[:, :3], axis=0), axis=1).sum()
         return StageResult(
             goal=stage.goal,

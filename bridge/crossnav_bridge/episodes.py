@@ -1,17 +1,28 @@
-"""Reads MFMON episode files. They are in Habitat axes; an `Episode` is in the map frame."""
+"""Reads MFMON, ObjectNav and OneMap episode files.
+
+They are in Habitat axes; an `Episode` is in the map frame.
+"""
 
 import gzip
 import hashlib
 import json
 import math
+import re
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, Field, FiniteFloat, StringConstraints, field_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    FiniteFloat,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 from scipy.spatial.transform import Rotation
 
 from crossnav.arrays import Floats
@@ -36,6 +47,8 @@ class Episode:
     file: Path = Path("episodes.json")
     furniture: Path | None = None
     viewpoints: dict[str, Floats] = field(default_factory=dict)  # the file's own, by category
+    centres: dict[str, Floats] = field(default_factory=dict)  # of the file's goals without any
+    cross_floor: bool | None = None  # what a list of ids says, if one was given
 
     def __str__(self) -> str:
         return f"{self.file}, episode {self.id}"
@@ -46,6 +59,13 @@ class _Entry(BaseModel):
     start_position: Point
     start_rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)]
     object_goals: Annotated[list[Text], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_objectnav(cls, entry: Any) -> Any:
+        if isinstance(entry, dict) and "object_category" in entry:
+            return {"object_goals": [entry["object_category"]], **entry}
+        return entry
 
     @field_validator("start_rotation")
     @classmethod
@@ -66,6 +86,7 @@ class _Viewpoint(BaseModel):
 
 
 class _Goal(BaseModel):
+    position: Point | None = None
     view_points: list[_Viewpoint] | None = None
 
 
@@ -81,7 +102,7 @@ def load_episodes(path: Path) -> list[Episode]:
     for file in _episode_files(path):
         content = _read(file)
         if not (isinstance(content, dict) and "episodes" in content):
-            if file != path and file.suffix == ".json" and "object_goals" not in str(content):
+            if file != path and file.suffix == ".json" and "start_position" not in str(content):
                 continue  # scenes keep JSON files of their own beside the episodes
             raise CrossNavError(f"{file} is not an episode file: it has no list of `episodes`.")
         episodes += _parse(validate(_File, content, str(file)), file, len(episodes))
@@ -93,13 +114,47 @@ def load_episodes(path: Path) -> list[Episode]:
 def fingerprint(episodes: list[Episode]) -> str:
     """A digest of what the episodes ask, whatever their files' names and formatting."""
     digest = hashlib.sha256()
+    furniture = {folder: _models(folder) for folder in {one.furniture for one in episodes}}
     for episode in episodes:
         start = [*episode.position.tolist(), episode.yaw]
-        furniture = str(episode.furniture)
-        digest.update(json.dumps([episode.scene_id, start, episode.goals, furniture]).encode())
-        for category, points in sorted(episode.viewpoints.items()):
-            digest.update(category.encode() + points.tobytes())
+        asked = [episode.scene_id, start, episode.goals, episode.cross_floor]
+        digest.update(json.dumps([*asked, furniture[episode.furniture]]).encode())
+        for places in (episode.viewpoints, episode.centres):
+            for category, points in sorted(places.items()):
+                digest.update(category.encode() + points.tobytes())
     return digest.hexdigest()
+
+
+def with_cross_floor_ids(episodes: list[Episode], file: Path) -> list[Episode]:
+    """The episodes, cross-floor exactly where the file lists their id."""
+    try:
+        raw = file.read_bytes()
+        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise CrossNavError(f"Cannot read the cross-floor ids in {file}: {error}.") from error
+    ids = set()
+    for number, line in enumerate(text.splitlines(), 1):
+        for word in line.partition("#")[0].replace(",", " ").split():
+            if not re.fullmatch("[0-9]{1,9}", word) or int(word) >= len(episodes):
+                raise CrossNavError(
+                    f"{file}, line {number}: {word!r} is not the id of an episode. "
+                    f"They run from 0 to {len(episodes) - 1}, over all the files of the set."
+                )
+            ids.add(int(word))
+    return [replace(episode, cross_floor=episode.id in ids) for episode in episodes]
+
+
+def with_goals(episodes: list[Episode], path: Path) -> list[Episode]:
+    """The episodes, with the viewpoints that the ObjectNav files at `path` have for their scene."""
+    donors = {Path(one.scene_id).name: one for one in load_episodes(path)}
+    completed = []
+    for episode in episodes:
+        donor = donors.get(Path(episode.scene_id).name)
+        if donor is None or not (donor.viewpoints or donor.centres):
+            raise CrossNavError(f"{episode}: {path} has no goals for {episode.scene_id}.")
+        viewpoints, centres = donor.viewpoints | episode.viewpoints, donor.centres | episode.centres
+        completed.append(replace(episode, viewpoints=viewpoints, centres=centres))
+    return completed
 
 
 def from_habitat(points: ArrayLike) -> Floats:
@@ -114,14 +169,27 @@ def _episode_files(path: Path) -> list[Path]:
     if not path.exists():
         raise CrossNavError(f"There is no episode file or folder at {path}.")
     if not path.is_dir():
+        content = path.parent / "content"
+        if content.is_dir() and path.name == f"{path.resolve().parent.name}.json.gz":
+            return _episode_files(path.parent)  # ObjectNav's file for a split has no episodes
         return [path]
     splits = sorted([*path.glob("content/"), *path.glob("*/content/")])
     if len(splits) > 1:
         names = ", ".join(str(split.parent) for split in splits)
         raise CrossNavError(f"{path} holds several splits. Give one of them: {names}.")
     files = (splits[0] if splits else path).glob("[!.]*")
-    wanted = (file for file in files if file.name.lower().endswith((".json", ".json.gz")))
-    return sorted(wanted, key=lambda file: file.name)
+    wanted = [file for file in files if file.name.lower().endswith((".json", ".json.gz"))]
+    wanted += path.glob("[!.]*/[!.]*_episodes.json.gz")  # OneMap has a folder for each scene
+    return sorted(set(wanted), key=lambda file: file.parts)
+
+
+def _models(furniture: Path | None) -> list[tuple[str, int]]:
+    """What is in the folder, wherever it lies."""
+    files = sorted(furniture.glob("*/*.glb")) if furniture else []
+    try:
+        return [(f"{f.parent.name}/{f.name}", zlib.crc32(f.read_bytes())) for f in files]
+    except OSError as error:
+        raise CrossNavError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def _read(file: Path) -> Any:
@@ -134,13 +202,14 @@ def _read(file: Path) -> Any:
 
 def _parse(content: _File, file: Path, first_id: int) -> list[Episode]:
     furniture = (file.parent / content.furniture).resolve() if content.furniture else None
-    viewpoints: dict[str, dict[str, Floats]] = {}
+    places: dict[str, tuple[dict[str, Floats], dict[str, Floats]]] = {}
     episodes = []
     for index, raw in enumerate(content.episodes):
         number = first_id + index
         entry = validate(_Entry, raw, f"{file}, episode {number} (entry {index + 1} of the file)")
-        if entry.scene_id not in viewpoints:
-            viewpoints[entry.scene_id] = _viewpoints(content, entry.scene_id)
+        if entry.scene_id not in places:
+            places[entry.scene_id] = _places(content, entry.scene_id)
+        viewpoints, centres = places[entry.scene_id]
         ahead = from_habitat(Rotation.from_quat(entry.start_rotation).apply([0, 0, -1]))
         episode = Episode(
             id=number,
@@ -150,17 +219,23 @@ def _parse(content: _File, file: Path, first_id: int) -> list[Episode]:
             goals=tuple(entry.object_goals),
             file=file,
             furniture=furniture,
-            viewpoints=viewpoints[entry.scene_id],
+            viewpoints=viewpoints,
+            centres=centres,
         )
         episodes.append(episode)
     return episodes
 
 
-def _viewpoints(content: _File, scene_id: str) -> dict[str, Floats]:
+def _places(content: _File, scene_id: str) -> tuple[dict[str, Floats], dict[str, Floats]]:
+    """By category: the viewpoints, and the centres of the goals that have none."""
     prefix = f"{Path(scene_id).name}_"
-    found = {}
+    viewpoints, centres = {}, {}
     for key, goals in (content.goals_by_category or {}).items():
-        points = [view.agent_state.position for goal in goals for view in goal.view_points or ()]
-        if key.startswith(prefix) and points:
-            found[category_name(key.removeprefix(prefix))] = from_habitat(points)
-    return found
+        if not key.startswith(prefix):
+            continue
+        category = category_name(key.removeprefix(prefix))
+        if points := [view.agent_state.position for g in goals for view in g.view_points or ()]:
+            viewpoints[category] = from_habitat(points)
+        if points := [goal.position for goal in goals if goal.position and not goal.view_points]:
+            centres[category] = from_habitat(points)
+    return viewpoints, centres

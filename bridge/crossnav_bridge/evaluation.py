@@ -5,16 +5,22 @@ from typing import Any
 
 from crossnav.errors import CrossNavError
 from crossnav.perception.model_set import read_model_set
-from crossnav.settings import Settings, load_settings
+from crossnav.settings import Settings
 from crossnav_bridge.episode_run import EpisodeRun
-from crossnav_bridge.episodes import Episode, fingerprint, load_episodes
+from crossnav_bridge.episodes import (
+    Episode,
+    fingerprint,
+    load_episodes,
+    with_cross_floor_ids,
+    with_goals,
+)
 from crossnav_bridge.job import Job
+from crossnav_bridge.job_settings import job_settings
 from crossnav_bridge.progress import ProgressDisplay, describe, print_summary
 from crossnav_bridge.protocol import Protocol, load_protocol
 from crossnav_bridge.results import Results
 from crossnav_bridge.scene_loader import SceneLoader, group_by_scene
 from crossnav_bridge.scoring import EpisodeResult
-from crossnav_bridge.simulator import Agent
 
 
 class Evaluation:
@@ -38,15 +44,23 @@ class Evaluation:
     def __init__(self, job: Job, *, graph: bool) -> None:
         self.job = job
         self.protocol = load_protocol(job.protocol)
-        self.settings = _settings(job, self.protocol.agent, graph)
-        self.scenes = SceneLoader(job.scene_folder, self.protocol)
+        self.settings = job_settings(job, graph=graph)
+        self.scenes = SceneLoader(job.scene_folder, self.protocol, job.habitat)
         episodes = load_episodes(job.episodes)
+        if job.goals:
+            episodes = with_goals(episodes, job.goals)
+        if job.cross_floor_ids:
+            episodes = with_cross_floor_ids(episodes, job.cross_floor_ids)
         origin = _origin(job, self.settings, self.protocol, graph)
         self.results = Results(job.out, {"episode_set": fingerprint(episodes), **origin})
         wanted = episodes[: job.limit]
         groups = group_by_scene([one for one in wanted if one.id not in self.results.finished])
         self.pending = [episode for group in groups for episode in group]
-        self._check(groups)
+        try:
+            self._check(groups)
+        except BaseException:
+            self.scenes.close()
+            raise
         self.progress = ProgressDisplay("Episodes", len(self.pending))
         if done := len(wanted) - len(self.pending):
             self.progress.say(f"{done} of {len(wanted)} episodes are already done in {job.out}.")
@@ -71,6 +85,7 @@ class Evaluation:
 
     def conclude(self) -> int:
         """Print the table, and give the exit status."""
+        self.scenes.close()
         self.results.write_summary()
         print_summary(self.results.summary())
         print(f"Results are in {self.job.out}.", flush=True)
@@ -109,22 +124,6 @@ def begin_episode(
     return EpisodeRun(
         episode, truth.simulator, truth.protocol, labels=labels, colour=colour, truth=truth
     )
-
-
-def _settings(job: Job, agent: Agent, graph: bool) -> Settings:
-    # The order of a model's sums depends on its threads. One thread, whatever the number of
-    # workers, keeps the results the same.
-    options = {"source": job.perception, "models": job.models, "threads": None if graph else 1}
-    perception = {name: value for name, value in options.items() if value is not None}
-    settings = load_settings(job.method, job.config, {"perception": perception})
-    moves = ("camera_height", "forward_step", "turn_degrees", "tilt_degrees")
-    if wrong := [name for name in moves if getattr(settings.body, name) != getattr(agent, name)]:
-        values = ", ".join(f"{name}: {getattr(agent, name)}" for name in wrong)
-        raise CrossNavError(
-            f"The navigator's body differs from the agent of the protocol {job.protocol}. "
-            f"Put `body: {{{values}}}` in the --config file."
-        )
-    return settings
 
 
 def _origin(job: Job, settings: Settings, protocol: Protocol, graph: bool) -> dict[str, Any]:

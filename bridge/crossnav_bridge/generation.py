@@ -3,7 +3,9 @@
 import gzip
 import json
 import math
+import os
 import zlib
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from crossnav_bridge.progress import ProgressDisplay
 from crossnav_bridge.protocol import load_protocol
 from crossnav_bridge.scene import HOUSE_PREFIX
 from crossnav_bridge.scene_loader import SceneLoader
+from crossnav_bridge.simulator import Instance
 
 CATEGORIES = ("chair", "bed", "toilet", "plant", "sofa", "tv_monitor")
 GOALS = 3
@@ -41,11 +44,10 @@ def draw_episodes(
             continue
         if change is not None and not all(truth.can_reach(start, g) for g in goals[change - 1 :]):
             continue
-        rotation = [0.0, round(math.sin(yaw / 2), 6), 0.0, round(math.cos(yaw / 2), 6)]
         episodes.append(
             {
                 "start_position": to_habitat(start).round(4).tolist(),
-                "start_rotation": rotation,
+                "start_rotation": _rotation(yaw),
                 "object_goals": list(goals),
                 "cross_floor": change is not None,
                 "first_floor_change": change,
@@ -64,34 +66,83 @@ def write_episodes(
     furniture: Path | None = None,
     *,
     cross_floor: bool = False,
+    habitat: str | None = None,
 ) -> None:
     """One `<scene>.json.gz` for each scene. Its episodes do not depend on the other scenes."""
-    names = [Path(scene).name.replace(":", "_").removesuffix(".glb") for scene in scenes]
+    names = [_file_stem(scene) for scene in scenes]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise CrossNavError(f"Two of the scenes would both be written as {repeated[0]}.json.gz.")
-    furniture = furniture.resolve() if furniture else None
-    loader = SceneLoader(Path.cwd(), load_protocol())
     short = []
-    with ProgressDisplay("Scenes", len(scenes)) as progress:
-        for scene, name in zip(scenes, names, strict=True):
+    with (
+        closing(SceneLoader(Path.cwd(), load_protocol(), habitat)) as loader,
+        ProgressDisplay("Scenes", len(scenes)) as progress,
+    ):
+        for scene in scenes:
             progress.status(scene)
-            scene_seed = zlib.crc32(f"{seed} {name}".encode())
             truth = loader.load(scene, furniture)
-            drawn = draw_episodes(truth, count, scene_seed, cross_floor=cross_floor)
+            drawn = draw_episodes(truth, count, scene_seed(scene, seed), cross_floor=cross_floor)
             if len(drawn) < count:
                 short.append(scene)
                 progress.advance(f"{scene}: only {len(drawn)} of {count} episodes; no file")
-                continue
-            scene_id = scene if scene.startswith(HOUSE_PREFIX) else str(Path(scene).absolute())
-            content: dict[str, Any] = {"episodes": [{"scene_id": scene_id, **e} for e in drawn]}
-            if furniture:
-                content["furniture"] = str(furniture)
-            path = out / f"{name}.json.gz"
-            write_atomically(path, gzip.compress(json.dumps(content, indent=1).encode(), mtime=0))
-            crossing = sum(episode["cross_floor"] for episode in drawn)
-            progress.advance(f"{path}: {count} episodes, {crossing} of them cross-floor")
+            else:
+                progress.advance(write_scene(scene, truth, drawn, out, furniture))
     if short:
         raise CrossNavError(
             f"Too few episodes in {', '.join(short)}. A scene needs reachable objects of three of "
             f"{', '.join(CATEGORIES)}{', one of them missing from a floor' if cross_floor else ''}."
         )
+
+
+def scene_seed(scene: str, seed: int) -> int:
+    return zlib.crc32(f"{seed} {_file_stem(scene)}".encode())
+
+
+def write_scene(
+    scene: str, truth: GroundTruth, drawn: list[dict[str, Any]], out: Path, furniture: Path | None
+) -> str:
+    """Write one scene's episodes with their goals, and say so in a line."""
+    scene_id = scene if scene.startswith(HOUSE_PREFIX) else _portable(Path(scene), out)
+    categories = sorted({goal for episode in drawn for goal in episode["object_goals"]})
+    content: dict[str, Any] = {
+        "episodes": [{"scene_id": scene_id, **episode} for episode in drawn],
+        "goals_by_category": {
+            f"{Path(scene_id).name}_{category}": [
+                _goal(truth, instance, category) for instance in truth.instances(category)
+            ]
+            for category in categories
+        },
+    }
+    if furniture:
+        content["furniture"] = _portable(furniture, out)
+    path = out / f"{_file_stem(scene)}.json.gz"
+    write_atomically(path, gzip.compress(json.dumps(content).encode(), 6, mtime=0))
+    crossing = sum(episode["cross_floor"] for episode in drawn)
+    return f"{path}: {len(drawn)} episodes, {crossing} of them cross-floor"
+
+
+def _goal(truth: GroundTruth, instance: Instance, category: str) -> dict[str, Any]:
+    centre, points = (instance.low + instance.high) / 2, truth.viewpoints(instance)
+    yaws = np.arctan2(centre[1] - points[:, 1], centre[0] - points[:, 0])
+    return {
+        "position": to_habitat(centre).round(4).tolist(),
+        "object_name": instance.name,
+        "object_category": category,
+        "view_points": [
+            {"agent_state": {"position": position, "rotation": _rotation(yaw)}}
+            for position, yaw in zip(to_habitat(points).round(4).tolist(), yaws, strict=True)
+        ],
+    }
+
+
+def _rotation(yaw: float) -> list[float]:
+    return [0.0, round(math.sin(yaw / 2), 6), 0.0, round(math.cos(yaw / 2), 6)]
+
+
+def _file_stem(scene: str) -> str:
+    return Path(scene).name.replace(":", "_").removesuffix(".glb").removesuffix(".basis")
+
+
+def _portable(path: Path, out: Path) -> str:
+    """Relative to `out` if a folder holds both, so that they can be moved together."""
+    path, out = path.parent.resolve() / path.name, out.resolve()
+    return os.path.relpath(path, out) if path.parts[:2] == out.parts[:2] else str(path)

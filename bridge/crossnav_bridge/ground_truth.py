@@ -13,6 +13,7 @@ from crossnav_bridge.simulator import Instance, Simulator
 
 SAME_FLOOR = 0.5  # metres of height within which two places are on one floor
 START_TOLERANCE = 0.5  # metres that a start may lie from walkable ground
+NOWHERE = np.zeros((0, 3))
 
 
 class GroundTruth:
@@ -53,40 +54,54 @@ class GroundTruth:
             self._viewpoints[id(instance)] = self.simulator.viewpoints(instance).reshape(-1, 3)
         return self._viewpoints[id(instance)]
 
-    def shortest_path(self, start: Floats, goal: str, episode: Episode) -> float:
-        """The walkable length to the goal's nearest viewpoint, or inf. It may move the agent."""
-        ends = episode.viewpoints.get(goal_name(goal))
-        if ends is None:
-            ends = np.concatenate([self._ends(instance) for instance in self.instances(goal)])
-        return self._distance(start, ends)
+    def ends(self, goal: str, episode: Episode) -> Floats:
+        """The goal's viewpoints: the episode file's, else the simulator's. It may move the agent.
 
-    def can_reach(self, start: Floats, goal: str, *, on_its_floor: bool = False) -> bool:
-        """Whether one can walk to a viewpoint at which declaring the goal would succeed."""
+        For an instance that has none, the walkable point nearest to its centre stands in.
+        """
+        name = goal_name(goal)
+        if name in episode.viewpoints or name in episode.centres:
+            seen = [episode.viewpoints.get(name, NOWHERE)]
+            centres = list(episode.centres.get(name, NOWHERE))
+        else:
+            instances = self.instances(goal)
+            seen = [self.viewpoints(one) for one in instances]
+            centres = [(o.low + o.high) / 2 for o in instances if not len(self.viewpoints(o))]
+        return np.concatenate([NOWHERE, *seen, *map(self._snap, centres)])
+
+    def distance(self, start: Floats, ends: Floats) -> float:
+        """The walkable length to the nearest of `ends`, or inf."""
+        return float(self.simulator.shortest_path(start, ends)) if len(ends) else math.inf
+
+    def can_reach(
+        self, start: Floats, goal: str, *, on_its_floor: bool = False, known: Floats | None = None
+    ) -> bool:
+        """Whether one can walk to a viewpoint at which declaring the goal would succeed.
+
+        `known` viewpoints save working them out, which in a scan takes thousands of renders.
+        """
         for instance in self.instances(goal):
-            ends = self.viewpoints(instance)
+            ends = self.viewpoints(instance) if known is None else known
             ends = ends[self.protocol.success.near(self.camera_at(ends), instance)]
             if on_its_floor:
                 ends = ends[np.abs(ends[:, 2] - start[2]) <= SAME_FLOOR]
-            if math.isfinite(self._distance(start, ends)):
+            if math.isfinite(self.distance(start, ends)):
                 return True
         return False
 
-    def first_floor_change(self, start: Floats, goals: tuple[str, ...]) -> int | None:
+    def first_floor_change(
+        self, start: Floats, goals: tuple[str, ...], viewpoints: dict[str, Floats] | None = None
+    ) -> int | None:
         """The number, from 1, of the first goal with no reachable instance on the start's floor."""
         for number, goal in enumerate(goals, 1):
-            if not self.can_reach(start, goal, on_its_floor=True):
+            known = (viewpoints or {}).get(goal_name(goal))
+            if not self.can_reach(start, goal, on_its_floor=True, known=known):
                 return number
         return None
 
-    def _distance(self, start: Floats, ends: Floats) -> float:
-        return float(self.simulator.shortest_path(start, ends)) if len(ends) else math.inf
-
-    def _ends(self, instance: Instance) -> Floats:
-        """Its viewpoints; without any, the walkable point nearest to its centre stands in."""
-        if len(viewpoints := self.viewpoints(instance)):
-            return viewpoints
+    def _snap(self, point: Floats) -> Floats:
         try:
-            self.simulator.reset((instance.low + instance.high) / 2, 0.0)
+            self.simulator.reset(point, 0.0)
         except CrossNavError:
-            return viewpoints
+            return NOWHERE
         return np.array([self.simulator.state[:3]])

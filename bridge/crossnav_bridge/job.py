@@ -1,13 +1,17 @@
 """What to evaluate: the options of `crossnav eval`, and the arguments of habitat.launch.yaml."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
+from crossnav.errors import CrossNavError
 from crossnav.settings_base import Section
 from crossnav_bridge.documents import validate
+
+HABITAT_VARIABLE = "CROSSNAV_HABITAT_PYTHON"
 
 
 class Job(Section):
@@ -16,7 +20,16 @@ class Job(Section):
     episodes: Path = Field(description="An episode file, or a folder of them.")
     out: Path = Field(description="The folder for the results.")
     scenes: Path | None = Field(default=None, description="By default, the episodes' folder.")
-    sim: Literal["embedded"] = "embedded"
+    sim: Literal["embedded", "habitat"] = "embedded"
+    habitat_python: str | None = Field(
+        default=None, description="An interpreter that has habitat-sim."
+    )
+    cross_floor_ids: Path | None = Field(
+        default=None, description="A text file with the ids of the cross-floor episodes."
+    )
+    goals: Path | None = Field(
+        default=None, description="ObjectNav files with the viewpoints that the episodes lack."
+    )
     method: str = "default"
     perception: Literal["neural", "truth"] | None = Field(
         default=None, description="perception.source"
@@ -47,3 +60,18 @@ class Job(Section):
     @property
     def scene_folder(self) -> Path:
         return self.scenes or (self.episodes if self.episodes.is_dir() else self.episodes.parent)
+
+    @property
+    def habitat(self) -> str | None:
+        """Habitat's interpreter, or None for the embedded simulator."""
+        if self.sim == "embedded":
+            if self.habitat_python:
+                raise CrossNavError("--habitat-python goes with --sim habitat.")
+            return None
+        if not (python := self.habitat_python or os.environ.get(HABITAT_VARIABLE)):
+            raise CrossNavError(
+                "--sim habitat needs an interpreter that has habitat-sim. "
+                f"Name it with --habitat-python or {HABITAT_VARIABLE}."
+            )
+        # Not resolved: an environment's interpreter is a link to one outside it.
+        return os.path.abspath(os.path.expanduser(python)) if os.sep in python else python

@@ -32,6 +32,7 @@ from crossnav_ros.parameters import take_parameters
 from crossnav_ros.topics import Topic
 
 STEP = 10**8  # simulated nanoseconds from one frame to the next
+EPISODE_OPTIONS = {"out", "limit", "record", "goals", "cross_floor_ids"}
 
 
 class Lockstep:
@@ -137,7 +138,7 @@ class SceneDriver:
         protocol = load_protocol(job.protocol)
         source = job.perception or load_settings(job.method, job.config).perception.source
         self._labels = source == "truth"
-        self._simulator = SceneLoader(job.scenes, protocol).load(scene, None).simulator
+        self._simulator = SceneLoader(job.scenes, protocol, job.habitat).load(scene, None).simulator
         self._simulator.reset(self._simulator.random_points(1, seed=0)[0], yaw=0.0)
         self._graph = Lockstep(node, [topics.COMMAND], labels=self._labels)
         self._feedback: list[Any] = []
@@ -180,7 +181,7 @@ class BridgeNode(GraphNode):
         self._claims = announce_bridge(self.context.get_domain_id(), takes_goals=bool(scene))
         if scene is None:
             return EpisodeDriver(self, Job.from_arguments(options)).run()
-        if unused := sorted({"out", "limit", "record"} & set(options)):
+        if unused := sorted(EPISODE_OPTIONS & set(options)):
             raise CrossNavError(f"{unused[0]} goes with episodes, not with scene.")
         job = Job.from_arguments({**options, "episodes": os.curdir, "out": os.curdir})
         return SceneDriver(self, scene, job).run()

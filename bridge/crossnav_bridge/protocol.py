@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from crossnav.actions import Outcome
 from crossnav.arrays import Bools, Floats
@@ -20,6 +20,12 @@ class SuccessRule(Section):
 
     distance: float = Field(gt=0, description="Metres, horizontally, to the instance's box.")
     height: float = Field(gt=0, description="Metres, vertically, to the centre of that box.")
+    viewpoint: float | None = Field(
+        default=None,
+        gt=0,
+        description="If given, success is instead to stop within so many metres of a viewpoint, "
+        "and the other two only tell a wrong object from a stop too far away.",
+    )
 
     def near(self, points: Floats, instance: Instance) -> Bools:
         """Whether each of the points, (..., 3), is close enough."""
@@ -54,10 +60,28 @@ class StuckRule(Section):
         return bool(moved < self.distance and turned < self.degrees)
 
 
+class DepthRange(Section):
+    """The metres between which the camera measures."""
+
+    near: float = Field(ge=0)
+    far: float = Field(gt=0)
+
+    @model_validator(mode="after")
+    def _check_order(self) -> "DepthRange":
+        if self.near >= self.far:
+            raise ValueError("near must be below far")
+        return self
+
+    def clip(self, depth: Floats) -> Floats:
+        """A reading at a limit is no surface, so it becomes 0, as a camera's driver makes it."""
+        return depth * ((depth > self.near) & (depth < self.far))
+
+
 class Protocol(Section):
     """One file of `config/protocols`."""
 
     agent: Agent
+    depth: DepthRange | None = None
     max_steps: int = Field(ge=1, description="Shared by all the goals of an episode.")
     success: SuccessRule
     stuck: tuple[StuckRule, ...]

@@ -1,6 +1,9 @@
 """The folder that an evaluation writes, and resumes from."""
 
+import fcntl
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +16,16 @@ class Results:
     """`summary.json`, `episodes/<id>.json`, and `errors/<id>.txt` for episodes that crashed.
 
     `origin` says what makes the results, and is stored in each of them. A folder holds results
-    of one origin only. Nothing is written before the first episode ends.
+    of one origin only. Nothing is written before the first episode ends. Runs that share the
+    folder take turns to write, and each first reads what the others have written.
     """
 
     def __init__(self, folder: Path, origin: dict[str, Any]) -> None:
         self.folder = folder
         self.origin = json.loads(json.dumps(origin))
         self.finished: dict[int, EpisodeResult] = {}
-        for path in folder.glob("episodes/*.json"):
-            result = self._read(path)
-            self.finished[result.id] = result
+        self._seen: set[Path] = set()
+        self._catch_up()
 
     @property
     def errors(self) -> list[int]:
@@ -33,42 +36,65 @@ class Results:
     def add(self, result: EpisodeResult) -> None:
         scores = {name: getattr(result, name) for name in ("sr", "spl", "pr", "ppl")}
         content = {**result.model_dump(mode="json"), **scores, **self.origin}
-        write_json(self.folder / "episodes" / f"{result.id}.json", content, indent=None)
-        self.finished[result.id] = result
-        self.error_file(result.id).unlink(missing_ok=True)
-        self.write_summary()
+        with self._turn():
+            if result.id not in self.finished:
+                write_json(self.folder / "episodes" / f"{result.id}.json", content, indent=None)
+                self.finished[result.id] = result
+            self.error_file(result.id).unlink(missing_ok=True)
 
     def add_error(self, episode_id: int, traceback: str) -> None:
         """Record a crash. The episode is not scored, and a re-run tries it again."""
-        write_atomically(self.error_file(episode_id), traceback.encode())
-        self.write_summary()
+        with self._turn():
+            write_atomically(self.error_file(episode_id), traceback.encode())
 
     def error_file(self, episode_id: int) -> Path:
         return self.folder / "errors" / f"{episode_id}.txt"
 
     def summary(self) -> dict[str, Any]:
         results = [result for _, result in sorted(self.finished.items())]
-        return {**summarise(results), "errors": self.errors, **self.origin}
+        commit = ", ".join(sorted({one.commit for one in results if one.commit})) or None
+        return {**summarise(results), "errors": self.errors, "commit": commit, **self.origin}
 
     def write_summary(self) -> None:
-        write_json(self.folder / "summary.json", self.summary())
+        with self._turn():
+            pass
 
-    def _read(self, path: Path) -> EpisodeResult:
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Sole use of the folder, which ends with a new summary."""
         try:
-            content = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise CrossNavError(f"Cannot read the result {path}: {error}.") from error
-        result = validate(EpisodeResult, content, f"{path} is not a result")
-        stored = {name: content.get(name) for name in self.origin}
-        if difference := _difference(stored, self.origin):
-            raise CrossNavError(
-                f"{self.folder} holds results of another run: {difference}. "
-                "Choose another folder, or delete that one."
-            )
-        return result
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with (self.folder / ".lock").open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                self._catch_up()
+                yield
+                write_json(self.folder / "summary.json", self.summary())
+        except OSError as error:
+            raise CrossNavError(f"Cannot write in {self.folder}: {error.strerror}.") from error
+
+    def _catch_up(self) -> None:
+        for path in sorted(set(self.folder.glob("episodes/[!.]*.json")) - self._seen):
+            result, content = read_result(path)
+            stored = {name: content.get(name) for name in self.origin}
+            if change := difference(stored, self.origin):
+                raise CrossNavError(
+                    f"{self.folder} holds results of another run: {change}. "
+                    "Choose another folder, or delete that one."
+                )
+            self.finished[result.id] = result
+            self._seen.add(path)
 
 
-def _difference(stored: Any, wanted: Any, name: str = "") -> str | None:
+def read_result(path: Path) -> tuple[EpisodeResult, dict[str, Any]]:
+    """An episode's result, and all that its file holds."""
+    try:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise CrossNavError(f"Cannot read the result {path}: {error}.") from error
+    return validate(EpisodeResult, content, f"{path} is not a result"), content
+
+
+def difference(stored: Any, wanted: Any, name: str = "") -> str | None:
     """The first thing that differs, in words."""
     if stored == wanted:
         return None
@@ -76,6 +102,6 @@ def _difference(stored: Any, wanted: Any, name: str = "") -> str | None:
         return "the episodes differ"
     if isinstance(stored, dict) and isinstance(wanted, dict):
         for key in {**wanted, **stored}:
-            if found := _difference(stored.get(key), wanted.get(key), f"{name}.{key}".lstrip(".")):
+            if found := difference(stored.get(key), wanted.get(key), f"{name}.{key}".lstrip(".")):
                 return found
     return f"{name} was {json.dumps(stored)} and is now {json.dumps(wanted)}"

@@ -30,6 +30,9 @@ class Player:
         except Exception:
             return traceback.format_exc()
 
+    def close(self) -> None:
+        self._scenes.close()
+
     def _play(self, episode: Episode, after_step: Watcher) -> EpisodeResult:
         run = begin_episode(episode, self._scenes, self._settings)
         navigator = Navigator(self._settings, self._models, self._segmenter)
@@ -50,6 +53,9 @@ def run_here(evaluation: Evaluation) -> None:
     player = Player(evaluation.settings, evaluation.scenes)
     with evaluation.progress:
         for episode in evaluation.pending:
+            if episode.id in evaluation.results.finished:  # by another run into the folder
+                evaluation.progress.advance()
+                continue
             keep(evaluation, episode, player.play(episode, evaluation.show))
 
 

@@ -41,6 +41,8 @@ class EpisodeResult(BaseModel):
     goals: tuple[str, ...]
     first_floor_change: int | None  # the number, from 1, of the first goal on another floor
     stages: tuple[StageResult, ...]
+    listed_cross_floor: bool | None = None  # what a list of ids says, if one was given
+    commit: str | None = None
 
     @property
     def has_no_path(self) -> bool:
@@ -49,6 +51,8 @@ class EpisodeResult(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def cross_floor(self) -> bool:
+        if self.listed_cross_floor is not None:
+            return self.listed_cross_floor
         return self.first_floor_change is not None
 
     @property

@@ -12,6 +12,16 @@ if TYPE_CHECKING:
     from crossnav_bridge.evaluation import Evaluation
 
 ResultsFolder = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
+EpisodesFolder = Annotated[Path, Option(metavar="DIR", help="The folder for the episode files.")]
+Furniture = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="<category>/<name>.glb, to furnish generated houses with."),
+]
+Sim = Annotated[str, Option(metavar="embedded|habitat", help="The simulator.")]
+HabitatPython = Annotated[
+    str | None,
+    Option(metavar="PATH", help="Python with habitat-sim; by default $CROSSNAV_HABITAT_PYTHON."),
+]
 
 
 def demo(out: ResultsFolder = Path("runs/demo")) -> None:
@@ -32,21 +42,36 @@ def demo(out: ResultsFolder = Path("runs/demo")) -> None:
 
 def episodes(
     scenes: Annotated[list[str], Argument(metavar="SCENE...", help="house:SEED or a .glb file.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the episode files.")],
+    out: EpisodesFolder,
     count: Annotated[int, Option(min=1, metavar="N", help="Episodes for each scene.")] = 3,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same files.")] = 0,
-    furniture: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="<category>/<name>.glb, to furnish generated houses with."),
-    ] = None,
+    furniture: Furniture = None,
     cross_floor: Annotated[
         bool, Option("--cross-floor", help="Keep only episodes that need a floor change.")
     ] = False,
+    sim: Sim = "embedded",
+    habitat_python: HabitatPython = None,
 ) -> None:
     """Generate episodes of three goals in the MFMON format."""
     from crossnav_bridge.generation import write_episodes
+    from crossnav_bridge.job import Job
 
-    write_episodes(scenes, count, seed, out, furniture, cross_floor=cross_floor)
+    options = {"episodes": out, "out": out, "sim": sim, "habitat_python": habitat_python}
+    habitat = Job.from_arguments(options).habitat
+    write_episodes(scenes, count, seed, out, furniture, cross_floor=cross_floor, habitat=habitat)
+
+
+def suite(
+    out: EpisodesFolder,
+    furniture: Furniture = None,
+    houses: Annotated[
+        int, Option(min=1, max=36, metavar="N", help="Only the first N houses; 12 are a third.")
+    ] = 36,
+) -> None:
+    """Generate the standard suite: 36 houses with 3 episodes each."""
+    from crossnav_bridge.suite import write_suite
+
+    write_suite(out, furniture, houses)
 
 
 def evaluate(
@@ -55,7 +80,14 @@ def evaluate(
     scenes: Annotated[
         Path | None, Option(metavar="DIR", help="Where scenes are; by default with the episodes.")
     ] = None,
-    sim: Annotated[str, Option(metavar="embedded", help="The simulator.")] = "embedded",
+    sim: Sim = "embedded",
+    habitat_python: HabitatPython = None,
+    cross_floor_ids: Annotated[
+        Path | None, Option(metavar="FILE", help="The ids of the cross-floor episodes, as text.")
+    ] = None,
+    goals: Annotated[
+        Path | None, Option(metavar="DIR", help="ObjectNav v2 files, for OneMap's episodes.")
+    ] = None,
     method: Annotated[str, Option(metavar="NAME", help="A preset of config/methods.")] = "default",
     perception: Annotated[
         str | None,
@@ -75,20 +107,34 @@ def evaluate(
         int | None, Option(min=1, metavar="N", help="Run only the first N episodes.")
     ] = None,
     workers: Annotated[int, Option(min=1, metavar="N", help="Episodes to run at once.")] = 1,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on an existing Dask cluster.")
+    ] = None,
 ) -> None:
     """Run episodes and score them. A re-run into the same folder resumes."""
     options = dict(locals())
-    if graph and workers > 1:
-        raise CrossNavError("--graph runs one episode at a time. Leave out --workers or --graph.")
+    if graph and (workers > 1 or scheduler):
+        raise CrossNavError("--graph runs one episode at a time, without --workers or --scheduler.")
+    if scheduler and workers > 1:
+        raise CrossNavError("--scheduler uses all of its cluster's workers. Leave out --workers.")
 
     from crossnav_bridge.evaluation import Evaluation
     from crossnav_bridge.job import Job
+    from crossnav_bridge.job_settings import for_graph
 
     job = Job.from_arguments({name: options[name] for name in options if name in Job.model_fields})
-    evaluation = Evaluation(job, graph=graph)
-    if evaluation.pending and graph:
-        raise typer.Exit(_run_graph(evaluation))
-    if evaluation.pending and workers > 1:
+    if graph:
+        with for_graph(job) as job:
+            evaluation = Evaluation(job, graph=True)
+            raise typer.Exit(
+                _run_graph(evaluation) if evaluation.pending else evaluation.conclude()
+            )
+    evaluation = Evaluation(job, graph=False)
+    if evaluation.pending and scheduler:
+        from crossnav_bridge.cluster import run_on_cluster
+
+        run_on_cluster(evaluation, scheduler)
+    elif evaluation.pending and workers > 1:
         from crossnav_bridge.cluster import run_on_workers
 
         run_on_workers(evaluation, workers)
@@ -104,4 +150,5 @@ def _run_graph(evaluation: "Evaluation") -> int:
     from crossnav.paths import share_dir
     from crossnav_ros.launcher import launch
 
+    evaluation.scenes.close()
     return launch(share_dir() / "launch" / "habitat.launch.yaml", evaluation.job.to_arguments())

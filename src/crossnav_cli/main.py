@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(benchmark.demo)
 app.command()(benchmark.episodes)
+app.command()(benchmark.suite)
 app.command("eval")(benchmark.evaluate)
 app.command()(graph.launch)
 app.command()(graph.find)

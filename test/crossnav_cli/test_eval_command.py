@@ -48,7 +48,7 @@ def read(path):
 
 
 def files(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).rglob("*.json")}
+    return {path.name: {**read(path), "commit": None} for path in Path(folder).rglob("*.json")}
 
 
 def test_the_result_files(crossnav, hasty, capsys):
@@ -118,11 +118,16 @@ def test_a_faulty_episode_stops_the_run_before_it_starts(crossnav, hasty, old, n
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ("--sim habitat", "sim: Input should be 'embedded'"),
+        ("--sim gazebo", "sim: Input should be 'embedded' or 'habitat'"),
+        ("--sim habitat", "Name it with --habitat-python"),
+        ("--sim habitat --habitat-python ./none", "Cannot start Habitat's Python"),
+        ("--habitat-python python", "goes with --sim habitat"),
+        ("--cross-floor-ids none.txt", "Cannot read the cross-floor ids"),
+        ("--scheduler tcp://127.0.0.1:1 --workers 2", "Leave out --workers"),
         ("--perception magic", "'neural' or 'truth'"),
         ("--method best", "Unknown method 'best'"),
         ("--protocol other", "Unknown protocol 'other'"),
-        ("--protocol strides.yaml", "body: {forward_step: 0.5}"),
+        ("--config strides.yaml", "body.forward_step: 0.5, but the agent"),
         ("--config typo.yaml", "Unknown setting body.radios"),
         ("--perception neural --models none", "no model set 'none'"),
         ("--scenes nowhere", "no folder of scenes"),
@@ -130,9 +135,10 @@ def test_a_faulty_episode_stops_the_run_before_it_starts(crossnav, hasty, old, n
         ("--graph --workers 2", "--graph runs one episode at a time"),
     ],
 )
-def test_a_wrong_option_gets_one_message(crossnav, options, named):
+def test_a_wrong_option_gets_one_message(crossnav, monkeypatch, options, named):
     Path("typo.yaml").write_text("body: {radios: 0.2}")
-    Path("strides.yaml").write_text(Path("quick.yaml").read_text().replace("0.25", "0.5"))
+    Path("strides.yaml").write_text("body: {forward_step: 0.5}")
+    monkeypatch.delenv("CROSSNAV_HABITAT_PYTHON", raising=False)
     assert named in crossnav(*EVAL, *options.split())
     assert not Path("out").exists()
 
@@ -145,7 +151,7 @@ def test_the_navigator_gives_the_same_results_on_two_workers(crossnav):
 
 
 def test_a_dead_worker_costs_only_its_own_episode(crossnav, monkeypatch):
-    def play(episode):
+    def play(setup, episode):
         if episode.id < 2:
             os._exit(1)
         return EpisodeResult(id=2, scene="", goals=("a",), first_floor_change=None, stages=())

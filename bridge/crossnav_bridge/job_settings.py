@@ -1,0 +1,67 @@
+"""The navigator's settings for a job: the method's, with the body of the protocol's agent."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from crossnav.errors import CrossNavError
+from crossnav.settings import Settings, load_settings
+from crossnav_bridge.job import Job
+from crossnav_bridge.protocol import load_protocol
+
+MOVES = ("camera_height", "forward_step", "turn_degrees", "tilt_degrees")
+SIZES = {
+    "radius": "body_radius",
+    "height": "body_height",
+    "max_climb": "max_climb",
+    "max_slope_degrees": "max_slope_degrees",
+}
+
+
+def job_settings(job: Job, *, graph: bool) -> Settings:
+    """The stages of a graph read the method and the config only, so there these must suffice."""
+    body = _body_changes(job)
+    if body and graph:
+        values = ", ".join(f"{name}: {value}" for name, value in body.items())
+        raise CrossNavError(
+            f"The nodes' body differs from the agent of the protocol {job.protocol}. Put "
+            f"`body: {{{values}}}` in the config file, or use `crossnav eval --graph`."
+        )
+    # The order of a model's sums depends on its threads. One thread, whatever the number of
+    # workers, keeps the results the same.
+    options = {"source": job.perception, "models": job.models, "threads": None if graph else 1}
+    perception = {name: value for name, value in options.items() if value is not None}
+    return load_settings(job.method, job.config, {"perception": perception, "body": body})
+
+
+@contextmanager
+def for_graph(job: Job) -> Iterator[Job]:
+    """The job, with a config file that gives the nodes the protocol's body if they need one."""
+    with tempfile.TemporaryDirectory(prefix="crossnav_") as folder:
+        if body := _body_changes(job):
+            settings = load_settings(job.method, job.config, {"body": body})
+            config = Path(folder, "settings.yaml")
+            config.write_text(json.dumps(settings.model_dump(mode="json", exclude_unset=True)))
+            job = job.model_copy(update={"config": config})
+        yield job
+
+
+def _body_changes(job: Job) -> dict[str, Any]:
+    """Settings may give the navigator another size, as a margin, but no other moves."""
+    agent, body = load_protocol(job.protocol).agent, load_settings(job.method, job.config).body
+    changes = {}
+    for name, source in {**{move: move for move in MOVES}, **SIZES}.items():
+        value = getattr(agent, source)
+        if getattr(body, name) == value:
+            continue
+        if name not in body.model_fields_set:
+            changes[name] = value
+        elif name in MOVES:
+            raise CrossNavError(
+                f"The settings have body.{name}: {getattr(body, name)}, but the agent of the "
+                f"protocol {job.protocol} has {value}. Leave that setting out."
+            )
+    return changes
