@@ -6,12 +6,14 @@ from crossnav.settings_base import Section
 
 
 class Body(Section):
-    radius: float = Field(0.1, gt=0, le=1, description="m; obstacles are inflated by it")
-    height: float = Field(1.5, ge=0.2, le=2.5, description="m of headroom needed")
-    max_step: float = Field(0.08, ge=0, le=0.3, description="m taken in stride, outside stairs")
-    max_climb: float = Field(0.3, ge=0, le=0.4, description="m; the highest riser")
-    max_slope_degrees: float = Field(60.0, gt=0, lt=90, description="the steepest flight")
-    camera_height: float = Field(0.88, gt=0, le=2.5, description="m above the feet")
-    forward_step: float = Field(0.25, gt=0, le=1, description="m in one forward action")
-    turn_degrees: float = Field(30.0, ge=1, le=90, description="in one turn action")
-    tilt_degrees: float = Field(30.0, ge=1, le=60, description="in one look action")
+    radius: float = Field(default=0.1, gt=0, le=1, description="m; obstacles are inflated by it")
+    height: float = Field(default=1.5, ge=0.2, le=2.5, description="m of headroom needed")
+    max_step: float = Field(
+        default=0.08, ge=0, le=0.3, description="m taken in stride, outside stairs"
+    )
+    max_climb: float = Field(default=0.3, ge=0, le=0.4, description="m; the highest riser")
+    max_slope_degrees: float = Field(default=60.0, gt=0, lt=90, description="the steepest flight")
+    camera_height: float = Field(default=0.88, gt=0, le=2.5, description="m above the feet")
+    forward_step: float = Field(default=0.25, gt=0, le=1, description="m in one forward action")
+    turn_degrees: float = Field(default=30.0, ge=1, le=90, description="in one turn action")
+    tilt_degrees: float = Field(default=30.0, ge=1, le=60, description="in one look action")

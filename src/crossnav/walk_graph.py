@@ -36,5 +36,7 @@ class WalkGraph:
         self.distances[cells.ids] = cells.distances
 
     def cells(self, ids: Ints) -> Cells:
-        columns = (self.positions, self.states, self.links, self.distances)
-        return Cells(ids.astype(np.int32), *(column[ids] for column in columns))
+        ids = ids.astype(np.int32)
+        return Cells(
+            ids, self.positions[ids], self.states[ids], self.links[ids], self.distances[ids]
+        )

@@ -1,6 +1,4 @@
 import math
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,20 +7,6 @@ from crossnav import Navigator
 from crossnav.actions import Action
 from crossnav.messages import Mode, Regions
 from crossnav.settings import load_settings
-
-Site = runpy.run_path(str(Path(__file__).parents[1] / "crossnav_bridge/embedded/conftest.py"))[
-    "Site"
-]
-
-
-@pytest.fixture(scope="session")
-def new_site():
-    return Site
-
-
-@pytest.fixture
-def site():
-    return Site()
 
 
 class Robot:

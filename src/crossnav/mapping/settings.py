@@ -1,15 +1,19 @@
+"""The settings of voxel mapping."""
+
 from pydantic import Field
 
 from crossnav.settings_base import Section
 
 
 class MappingSettings(Section):
-    voxel_size: float = Field(0.1, ge=0.05, le=0.15, description="m")
-    max_range: float = Field(5.0, ge=1, le=10, description="m of depth that is mapped")
+    voxel_size: float = Field(default=0.1, ge=0.05, le=0.15, description="m")
+    max_range: float = Field(default=5.0, ge=1, le=10, description="m of depth that is mapped")
     support_search: float = Field(
-        0.4, ge=0.1, le=1, description="m that air looks down for support"
+        default=0.4, ge=0.1, le=1, description="m that air looks down for support"
     )
     long_link: float = Field(
-        1.0, ge=0, le=2, description="m; the reach of links over unseen treads"
+        default=1.0, ge=0, le=2, description="m; the reach of links over unseen treads"
     )
-    frontier_radius: float = Field(1.0, gt=0, le=10, description="m; longer frontiers are cut up")
+    frontier_radius: float = Field(
+        default=1.0, gt=0, le=10, description="m; longer frontiers are cut up"
+    )

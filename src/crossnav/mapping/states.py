@@ -17,7 +17,7 @@ def voxel_states(grid: VoxelGrid, support_search: float) -> tuple[Ints, Ints]:
     depth = round(support_search / grid.voxel_size)
     stack = surface  # each block on top of as many as the search goes through
     for below in range(1, -(-depth // BLOCK) + 1):
-        rows = grid.blocks.find(keys - [0, 0, below])
+        rows = grid.blocks.find(keys - np.array([0, 0, below]))
         stack = np.concatenate([surface[rows] * (rows >= 0)[:, None, None, None], stack], axis=3)
     support = np.zeros_like(surface)
     for down in range(depth, 0, -1):

@@ -38,9 +38,9 @@ class WalkableLayer:
         # A voxel bears on cells this far away, and they in turn depend on voxels as far from them.
         around = math.ceil(max(limits.long_link, limits.margin)) + 1
         climb = math.ceil(max(limits.climb + 4, limits.climb * limits.margin))
-        inner_low = low - [around, around, limits.height + climb]
-        inner_high = high + 1 + [around, around, climb]
-        corner = inner_low - [around, around, climb]
+        inner_low = low - np.array([around, around, limits.height + climb])
+        inner_high = high + 1 + np.array([around, around, climb])
+        corner = inner_low - np.array([around, around, climb])
         end = inner_high + np.array([around, around, limits.height + climb])
 
         window = Window(

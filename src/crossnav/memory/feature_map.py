@@ -10,6 +10,7 @@ from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import Samples, sample
 
 BEST_DISTANCE, DISTANCE_SCALE = 1.0, 1.5  # m
+BACKGROUND = 1.35  # times the depth of a patch's middle
 GRADIENT_SCALE = 8.0  # the slant of a surface, as a tangent, that halves the confidence
 
 
@@ -22,7 +23,8 @@ class FeatureMap:
         self._seen_from = np.zeros((0, 4), np.float32)  # the best view's camera and confidence
 
     def fuse(self, frame: Frame, features: Floats) -> None:
-        samples = sample(frame, self._max_range)
+        grid = features.shape[:2]
+        samples = _without_background(frame, sample(frame, self._max_range), grid)
         confidence = _confidence(frame, samples)
         sample_rows = self._index.add(voxel_keys(samples.points, self._voxel_size))
         rows, voxel = np.unique(sample_rows, return_inverse=True)
@@ -32,7 +34,6 @@ class FeatureMap:
 
         # A frame gives each voxel one vote, however many of its pixels fall there.
         shares = confidence / np.bincount(voxel)[voxel]
-        grid = features.shape[:2]
         patch = np.ravel_multi_index(samples.grid_cells(grid), grid)
         votes = csr_matrix((shares, (voxel, patch)), (len(rows), grid[0] * grid[1]), np.float32)
         added = np.bincount(voxel, shares).astype(np.float32)
@@ -65,6 +66,19 @@ class FeatureMap:
         rows = np.unique(self._index.find(voxel_keys(points, self._voxel_size)))
         rows = rows[rows >= 0]
         return rows[self._weights[rows] > 0]
+
+
+def _without_background(frame: Frame, samples: Samples, grid: tuple[int, ...]) -> Samples:
+    """Leaves out what shows past the outline of the thing in the middle of a patch."""
+    middles = [
+        ((cell + 0.5) * size / count).astype(int)
+        for cell, size, count in zip(samples.grid_cells(grid), frame.depth.shape, grid, strict=True)
+    ]
+    subject = frame.depth[middles[0], middles[1]]
+    kept = (subject == 0) | (frame.depth[samples.rows, samples.columns] < BACKGROUND * subject)
+    return Samples(
+        samples.rows[kept], samples.columns[kept], samples.points[kept], frame.depth.shape
+    )
 
 
 def _confidence(frame: Frame, samples: Samples) -> Floats:

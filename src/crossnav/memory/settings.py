@@ -1,3 +1,5 @@
+"""The settings of the semantic memory."""
+
 from pydantic import Field
 
 from crossnav.settings_base import Section
@@ -5,27 +7,39 @@ from crossnav.settings_base import Section
 
 class MemorySettings(Section):
     view_spacing: float = Field(
-        0.0, ge=0, le=3, description="m; the models skip a view this near to one that they saw"
+        default=0.0,
+        ge=0,
+        le=3,
+        description="m; the models skip a view this near to one that they saw",
     )
-    view_angle_degrees: float = Field(50.0, gt=0, le=180, description="unless it is turned so far")
-    sighting_range: float = Field(7.0, gt=0, le=20, description="m")
-    live_score: float = Field(0.5, ge=0, le=1, description="the least score that makes a Live POI")
+    view_angle_degrees: float = Field(
+        default=50.0, gt=0, le=180, description="unless it is turned so far"
+    )
+    sighting_range: float = Field(default=7.0, gt=0, le=20, description="m")
+    live_score: float = Field(
+        default=0.5, ge=0, le=1, description="the least score that makes a Live POI"
+    )
     live_similarity: float = Field(
-        0.3, ge=0, le=1, description="the least similarity of the map under a Live POI"
+        default=0.3, ge=0, le=1, description="the least similarity of the map under a Live POI"
     )
-    live_merge_radius: float = Field(0.5, gt=0, le=3, description="m")
-    live_steps: int = Field(20, ge=1, description="steps that an unseen Live POI lasts")
+    live_merge_radius: float = Field(default=0.5, gt=0, le=3, description="m")
+    live_steps: int = Field(default=20, ge=1, description="steps that an unseen Live POI lasts")
     open_similarity: float = Field(
-        0.8, gt=0, lt=1, description="the similarity that outlines a goal that has no class"
+        default=0.8, gt=0, lt=1, description="the similarity that outlines a goal that has no class"
     )
-    outline_missed: bool = Field(False, description="also outline a goal that the detector misses")
+    outline_missed: bool = Field(
+        default=False, description="also outline a goal that the detector misses"
+    )
     detector_hint: float = Field(
-        0.05, ge=0, le=1, description="the detector runs only if some patch has this similarity"
+        default=0.05,
+        ge=0,
+        le=1,
+        description="the detector runs only if some patch has this similarity",
     )
-    history_pois: int = Field(4, ge=0, le=64, description="how many; 0 turns them off")
-    history_peak_percentile: float = Field(95.0, ge=0, le=100)
-    history_grow_percentile: float = Field(90.0, ge=0, le=100)
+    history_pois: int = Field(default=4, ge=0, le=64, description="how many; 0 turns them off")
+    history_peak_percentile: float = Field(default=95.0, ge=0, le=100)
+    history_grow_percentile: float = Field(default=90.0, ge=0, le=100)
     history_similarity: float = Field(
-        0.3, ge=0, le=1, description="the least peak, so that a goal never seen has no POI"
+        default=0.3, ge=0, le=1, description="the least peak, so that a goal never seen has no POI"
     )
-    history_voxels: int = Field(3, ge=1, description="the fewest in a History POI")
+    history_voxels: int = Field(default=3, ge=1, description="the fewest in a History POI")

@@ -11,11 +11,11 @@ class PerceptionSettings(Section):
     """The source of features, boxes and masks."""
 
     source: Literal["neural", "truth"] = Field(
-        "neural", description="Neural models, or a simulator's true labels in their place."
+        default="neural", description="Neural models, or a simulator's true labels in their place."
     )
     models: str = Field(
-        "default",
+        default="default",
         min_length=1,
         description="A model set: the name of a file in config/models, or a path to such a file.",
     )
-    threads: int = Field(2, ge=1, le=256, description="CPU threads that the models use.")
+    threads: int = Field(default=2, ge=1, le=256, description="CPU threads that the models use.")

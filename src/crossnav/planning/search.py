@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -103,7 +103,7 @@ def search(
     parents = np.full(len(terrain.states), -1, np.int32)
     done = np.zeros(len(terrain.states), np.bool_)
     costs[source] = 0.0
-    heap = [(0.0, np.int64(source))]
+    heap: list[tuple[float, Any]] = [(0.0, np.int64(source))]
     while heap:
         estimate, cell = heapq.heappop(heap)
         if goal >= 0 and estimate > costs[goal] + slack:
@@ -113,7 +113,7 @@ def search(
         done[cell] = True
         leaving = _cost_per_metre(terrain, rules, cell, robot)
         for d in range(8):
-            link = np.int64(terrain.links[cell, d])
+            link: Any = np.int64(terrain.links[cell, d])
             if link < 0 or done[link] or not may_link(terrain, rules, cell, link):
                 continue
             rate = (leaving + _cost_per_metre(terrain, rules, link, robot)) / 2
@@ -148,8 +148,10 @@ def destinations(
     cells = np.array(
         [
             cell
-            for cell in np.flatnonzero(costs < np.inf)
-            if is_safe(terrain, rules, cell) and terrain.states[cell] != FAKE
+            for cell in range(len(costs))
+            if costs[cell] < np.inf
+            and is_safe(terrain, rules, cell)
+            and terrain.states[cell] != FAKE
         ]
     )
     xs, ys, zs = p[cells, 0], p[cells, 1], p[cells, 2]

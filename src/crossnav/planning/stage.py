@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 AT_THE_FEET = math.radians(-60)  # the tilt that shows the ground under the next step
+LEFT, RIGHT = Action.TURN_LEFT, Action.TURN_RIGHT
+DITHERING = ([LEFT, RIGHT] * 2, [RIGHT, LEFT] * 2)
 NO_PATH = np.zeros((0, 3), np.float32)
 
 
@@ -30,6 +32,7 @@ class Planner:
         self._graph = WalkGraph()
         self._steps = 0
         self._refused_until = np.zeros(0, np.int64)
+        self._turns: list[Action | None] = []  # the latest, on the way to a target
         self._last_step: tuple[Floats, Floats] | None = None  # its start and its intended end
 
     def update(self, cells: Cells) -> None:
@@ -77,6 +80,9 @@ class Planner:
         yaw = heading(aim - pose.feet) if step is None else pose.yaw + step.turns * turn
         end = pose.feet + self._body.forward_step * np.array([math.cos(yaw), math.sin(yaw), 0.0])
         action = self._turn(pose, yaw)
+        self._turns = [*self._turns[-3:], action]
+        if self._turns in DITHERING:  # the step looks safe only while it is out of view
+            self._refuse(end)
         if action is None and step is not None and not step.unseen:
             action = self._tilt(pose, decision.tilt) or Action.FORWARD
         elif action is None:

@@ -32,7 +32,7 @@ def sweep(
     """Walks a straight line over linked cells. Gives the last one, or -1 if the line leaves
     them, and the least distance to each hazard after the first cell."""
     least = np.full(3, np.inf)
-    samples = math.ceil(4 * math.hypot(end[0] - start[0], end[1] - start[1]) / rules.voxel)
+    samples = 1 + round(4 * math.hypot(end[0] - start[0], end[1] - start[1]) / rules.voxel)
     for n in range(1, samples + 1):
         x = start[0] + (end[0] - start[0]) * n / samples
         y = start[1] + (end[1] - start[1]) * n / samples

@@ -14,6 +14,7 @@ from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
 from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
 from crossnav.policy.motions import scan
+from crossnav.policy.rounds import Rounds
 from crossnav.policy.verification import passes
 from crossnav.sensing.frame import Pose
 
@@ -37,6 +38,7 @@ class NavigationPolicy:
         self._goal: str | None = None
         self._task: _Task | None = None
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
+        self._rounds = Rounds()
         self._scanned = False
         self._retried = False
 
@@ -45,6 +47,7 @@ class NavigationPolicy:
         self._context.rejected.clear()
         self._context.postponed.clear()
         self._trail.clear()
+        self._rounds.restart()
         self._retried = False
         if self._context.flight is None:  # a flight is always taken to its end
             self._task = None
@@ -68,8 +71,12 @@ class NavigationPolicy:
         self._trail.append(pose.feet)
 
         if context.flight is None:
-            if (found := self._verified_goal()) is not None:
-                return self._end(frame_id, Outcome.SUCCESS, found)
+            if self._is_on_level_ground():
+                self._rounds.pass_by(pose.feet)
+                proofs = [s for s in evidence.sightings if passes(s, pose, context.settings)]
+                if proofs:
+                    best = max(proofs, key=lambda sighting: sighting.score)
+                    return self._end(frame_id, Outcome.SUCCESS, best.position)
             self._task = self._poi_task(self._task.rank if self._task else NO_POI) or self._task
         if self._is_stuck():
             return self._end(frame_id, Outcome.STUCK)
@@ -107,6 +114,8 @@ class NavigationPolicy:
         for entrance in context.stairs.verified if context.settings.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return _Task(enter_flight(context, entrance), candidate=entrance)
+        if (revisit := self._rounds.next_visit(context)) is not None:
+            return _Task(revisit)
         if not self._retried:  # what was given up on may work from another side
             self._retried = True
             for tried in (context.visited, context.rejected, context.postponed):
@@ -114,16 +123,9 @@ class NavigationPolicy:
             return _Task(scan(context))
         return None
 
-    def _verified_goal(self) -> Floats | None:
-        """The goal's position, if this view proves it and the robot is not on stairs."""
-        context = self._context
+    def _is_on_level_ground(self) -> bool:
         heights = [feet[2] for feet in list(self._trail)[-LEVEL_FRAMES:]]
-        if max(heights) - min(heights) > context.body.max_step:
-            return None
-        proofs = [
-            s for s in context.evidence.sightings if passes(s, context.pose, context.settings)
-        ]
-        return max(proofs, key=lambda s: s.score).position if proofs else None
+        return bool(max(heights) - min(heights) <= self._context.body.max_step)
 
     def _is_stuck(self) -> bool:
         trail = self._trail

@@ -14,7 +14,7 @@ from crossnav.stairs.settings import StairSettings
 from crossnav.walk_graph import WalkGraph
 
 DEEPEST_TREAD = 0.5  # m
-DEEPEST_LANDING = 1.7  # m
+DEEPEST_LANDING, LARGEST_LANDING = 1.7, 4.0  # m, square metres; anything more is a floor
 UNEVENNESS = 0.06  # m by which a riser may differ from the one before it
 STANDOFF = 0.45  # m from the first riser to the entrance
 BROAD_FLOOR, HIGHEST_LONE_STEP = 1.5, 0.22  # square metres, m
@@ -107,6 +107,8 @@ def follows(step: Riser, before: Riser, deepest: float) -> bool:
     if abs(step.heights[0] - before.heights[1]) > UNEVENNESS:
         return False
     if abs(step.rise - before.rise) > UNEVENNESS:
+        return False
+    if step.areas[0] > LARGEST_LANDING:
         return False
     run = step.run_from(before)
     return run <= deepest and (run > DEEPEST_TREAD or float(step.direction @ before.direction) > 0)

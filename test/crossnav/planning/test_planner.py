@@ -144,3 +144,22 @@ def test_a_step_that_goes_nowhere_is_not_tried_again():
     command = planner.act(pose_at(0.5, 1.5), decision)
     assert command.action in (Action.TURN_LEFT, Action.TURN_RIGHT)
     assert np.linalg.norm(command.path - [0.75, 1.5, 0], axis=1).min() > 0.09
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(0, 10**6))
+def test_turning_to_a_step_never_changes_the_choice(seed):
+    """Poses are rounded on their way here, which must not make the robot turn to and fro."""
+    random = np.random.default_rng(seed)
+    present = random.random((20, 20)) < 0.85
+    present[10, 10] = present[18, 10] = True
+    planner = planner_on(grid(present))
+    decision = Decision(0, Mode.BASIC_EXPLORE, np.array([1.8, 1.0, 0]), tilt=TILT)
+    place, yaw, turns = 1 + random.uniform(-0.04, 0.04, 2), random.uniform(-3, 3), set()
+    for _ in range(7):
+        action = planner.act(pose_at(*place, round(yaw, 6)), decision).action
+        if action not in (Action.TURN_LEFT, Action.TURN_RIGHT):
+            break
+        turns.add(action)
+        yaw += math.pi / 6 * (1 if action is Action.TURN_LEFT else -1)
+    assert len(turns) <= 1

@@ -1,0 +1,50 @@
+"""The last resort when no frontier is left: look again from where the robot has been."""
+
+import math
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.messages import Mode
+from crossnav.policy.context import Behaviour, Context, Move
+from crossnav.policy.motions import Progress, is_at, turn_round
+
+MODE = Mode.POI_NAVIGATION
+SPACING = 2.0  # m between posts
+PASSED = 15.0  # m of travel that a post is worse by if this search has already gone past it
+
+
+class Rounds:
+    def __init__(self) -> None:
+        self._posts: list[Floats] = []
+        self._passed: set[int] = set()
+        self._done: set[int] = set()
+
+    def restart(self) -> None:
+        self._passed.clear()
+        self._done.clear()
+
+    def pass_by(self, feet: Floats) -> None:
+        near = {n for n, post in enumerate(self._posts) if math.dist(post, feet) < SPACING}
+        if not near:
+            near = {len(self._posts)}
+            self._posts.append(feet)
+        self._passed |= near
+
+    def next_visit(self, context: Context) -> Behaviour[None] | None:
+        left = [n for n in range(len(self._posts)) if n not in self._done]
+        reach = context.reach([self._posts[n] for n in left], 0.4, 0.15, MODE)
+        if not reach.reachable.any():
+            return None
+        best = int(np.argmin(reach.costs + [PASSED * (n in self._passed) for n in left]))
+        self._done.add(left[best])
+        return _look_round_at(context, reach.places[best])
+
+
+def _look_round_at(context: Context, place: Floats) -> Behaviour[None]:
+    progress = Progress(context)
+    while not is_at(context, place, context.settings.arrival):
+        if progress.stalled():
+            return
+        yield Move(MODE, context.travel_tilt, target=place)
+    yield from turn_round(context, MODE, 0.0)  # level, to see what the way there did not show
