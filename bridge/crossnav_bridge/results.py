@@ -94,7 +94,9 @@ def read_result(path: Path) -> tuple[EpisodeResult, dict[str, Any]]:
     return validate(EpisodeResult, content, f"{path} is not a result"), content
 
 
-def difference(stored: Any, wanted: Any, name: str = "") -> str | None:
+def difference(
+    stored: Any, wanted: Any, name: str = "", words: str = "was {} and is now {}"
+) -> str | None:
     """The first thing that differs, in words."""
     if stored == wanted:
         return None
@@ -102,6 +104,8 @@ def difference(stored: Any, wanted: Any, name: str = "") -> str | None:
         return "the episodes differ"
     if isinstance(stored, dict) and isinstance(wanted, dict):
         for key in {**wanted, **stored}:
-            if found := difference(stored.get(key), wanted.get(key), f"{name}.{key}".lstrip(".")):
+            if found := difference(
+                stored.get(key), wanted.get(key), f"{name}.{key}".lstrip("."), words
+            ):
                 return found
-    return f"{name} was {json.dumps(stored)} and is now {json.dumps(wanted)}"
+    return f"{name} {words.format(json.dumps(stored), json.dumps(wanted))}"

@@ -145,6 +145,19 @@ def evaluate(
     raise typer.Exit(evaluation.conclude())
 
 
+def report(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Result folders of `eval`.")],
+    out: Annotated[Path, Option(metavar="FILE.html", help="The page; CSV files go beside it.")],
+    common: Annotated[
+        bool, Option("--common", help="Compare only the episodes that all the runs have finished.")
+    ] = False,
+) -> None:
+    """Compare runs on one self-contained page."""
+    from crossnav_bridge.report import write_report
+
+    print(*write_report(folders, out, common=common), sep="\n")
+
+
 def _run_graph(evaluation: "Evaluation") -> int:
     """The job has passed its checks. The bridge node runs it and prints the table."""
     from crossnav.paths import share_dir

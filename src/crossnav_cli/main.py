@@ -19,6 +19,7 @@ app.command()(benchmark.demo)
 app.command()(benchmark.episodes)
 app.command()(benchmark.suite)
 app.command("eval")(benchmark.evaluate)
+app.command()(benchmark.report)
 app.command()(graph.launch)
 app.command()(graph.find)
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 import trimesh
@@ -56,3 +57,14 @@ def crossnav(monkeypatch):
         return ending.value.code
 
     return run
+
+
+@pytest.fixture
+def result_files():
+    """Reads a folder's results, without the commit: the checkout may change during a test."""
+
+    def read(folder):
+        files = Path(folder).rglob("*.json")
+        return {file.name: {**json.loads(file.read_text()), "commit": None} for file in files}
+
+    return read

@@ -1,14 +1,19 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from crossnav.actions import Action, Outcome
+from crossnav.errors import CrossNavError
 from crossnav.messages import Command, Decision, Mode
+from crossnav.paths import share_dir
 from crossnav_bridge import cluster, runner
 from crossnav_bridge.episodes import Episode
+from crossnav_bridge.job import Job
+from crossnav_bridge.job_settings import for_graph, job_settings
 from crossnav_bridge.scoring import EpisodeResult
 
 QUICK = ("--perception", "truth", "--protocol", "quick.yaml")
@@ -47,10 +52,6 @@ def read(path):
     return json.loads(Path(path).read_text())
 
 
-def files(folder):
-    return {path.name: {**read(path), "commit": None} for path in Path(folder).rglob("*.json")}
-
-
 def test_the_result_files(crossnav, hasty, capsys):
     assert crossnav(*EVAL) == 0
     summary, episode = read("out/summary.json"), read("out/episodes/0.json")
@@ -67,26 +68,26 @@ def test_the_result_files(crossnav, hasty, capsys):
     assert "75.0%" in capsys.readouterr().out
 
 
-def test_a_second_run_resumes_and_gives_what_one_run_gives(crossnav, hasty):
+def test_a_second_run_resumes_and_gives_what_one_run_gives(crossnav, hasty, result_files):
     assert crossnav(*EVAL, "--limit", "1") == 0
     assert read("out/summary.json")["episodes"] == 1
     first = os.stat("out/episodes/0.json").st_ino
     assert crossnav(*EVAL) == crossnav(*EVAL) == 0
     assert os.stat("out/episodes/0.json").st_ino == first
     assert crossnav(*EVAL, "--out", "plain") == 0
-    assert files("out") == files("plain")
+    assert result_files("out") == result_files("plain")
 
 
-def test_results_of_another_run_are_neither_mixed_nor_destroyed(crossnav, hasty):
+def test_results_of_another_run_are_neither_mixed_nor_destroyed(crossnav, hasty, result_files):
     crossnav(*EVAL, "--limit", "1")
-    before = files("out")
+    before = result_files("out")
     Path("mine.yaml").write_text("body: {radius: 0.2}")
     assert 'method was "default" and is now "paper"' in crossnav(*EVAL, "--method", "paper")
     assert "settings.body.radius was 0.1 and is now 0.2" in crossnav(*EVAL, "--config", "mine.yaml")
     assert "results of an evaluation" in crossnav("demo", "--out", "out")
     Path("two.json").write_text(Path("two.json").read_text().replace("chair", "plant"))
     assert "the episodes differ" in crossnav(*EVAL)
-    assert files("out") == before
+    assert result_files("out") == before
 
 
 def test_a_crash_is_an_error_that_is_not_scored_and_is_retried(crossnav, monkeypatch):
@@ -143,10 +144,10 @@ def test_a_wrong_option_gets_one_message(crossnav, monkeypatch, options, named):
     assert not Path("out").exists()
 
 
-def test_the_navigator_gives_the_same_results_on_two_workers(crossnav):
+def test_the_navigator_gives_the_same_results_on_two_workers(crossnav, result_files):
     assert crossnav(*EVAL) == crossnav(*EVAL, "--out", "shared", "--workers", "2") == 0
-    assert len(files("out")) == 3
-    assert files("out") == files("shared")
+    assert len(result_files("out")) == 3
+    assert result_files("out") == result_files("shared")
     assert len(np.unique(read("out/episodes/0.json")["stages"][-1]["trajectory"], axis=0)) > 1
 
 
@@ -167,3 +168,41 @@ def test_a_worker_stays_in_its_scene_and_helps_out_at_the_end():
     queue = cluster.EpisodeQueue(episodes)
     assert [queue.take(worker).id for worker in (0, 1, 1, 0, 1, 0)] == [0, 1, 3, 2, 4, 5]
     assert queue.take(0) is queue.take(1) is None
+
+
+def test_results_name_the_commit_and_a_new_commit_does_not_stop_a_resume(crossnav, hasty):
+    if not (share_dir() / ".git").exists():
+        pytest.skip("not a checkout")
+    crossnav(*EVAL, "--limit", "1")
+    first = read("out/episodes/0.json")
+    assert re.fullmatch("[0-9a-f]{40}(-dirty)?", first["commit"])
+    Path("out/episodes/0.json").write_text(json.dumps({**first, "commit": "0"}))
+    assert crossnav(*EVAL) == 0
+    assert read("out/summary.json")["commit"] == f"0, {first['commit']}"
+
+
+def test_a_list_of_ids_decides_the_cross_floor_subset(crossnav, hasty):
+    Path("ids.txt").write_text("1")
+    assert crossnav(*EVAL, "--cross-floor-ids", "ids.txt") == 0
+    assert [read("out/summary.json")["cross_floor"][name] for name in ("episodes", "sr")] == [1, 1]
+    assert "the episodes differ" in crossnav(*EVAL)
+    assert crossnav("report", "out", "--out", "report.html") == 0
+    assert "cross_floor,sr,1.0," in Path("report.csv").read_text()
+
+
+def test_the_navigator_takes_its_body_from_the_protocol():
+    Path("mine.yaml").write_text("body: {height: 1.0}")
+    job = Job(episodes="two.json", out="out", protocol="objectnav", config="mine.yaml")
+    settings = job_settings(job, graph=False)
+    assert (settings.body.radius, settings.body.max_climb, settings.body.height) == (0.18, 0.2, 1)
+    with for_graph(job) as fitted:
+        through_nodes = job_settings(fitted, graph=True)
+    assert (through_nodes.body, through_nodes.memory) == (settings.body, settings.memory)
+    with pytest.raises(CrossNavError, match=r"radius: 0\.18"):
+        job_settings(job, graph=True)
+
+
+@pytest.mark.parametrize("scene_id", ["data/scene_datasets/gallery.glb", "../../x/gallery.glb"])
+def test_a_scene_is_found_under_the_folder_of_scenes(crossnav, hasty, scene_id):
+    Path("two.json").write_text(Path("two.json").read_text().replace("gallery.glb", scene_id))
+    assert crossnav(*EVAL, "--scenes", ".") == 0

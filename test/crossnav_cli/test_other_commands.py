@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from crossnav_bridge import suite
 from crossnav_bridge.episodes import load_episodes
 from crossnav_bridge.job import Job
 from crossnav_bridge.results import Results
@@ -82,3 +83,33 @@ def test_the_demo_is_valid_runs_again_and_fails_without_all_goals(crossnav, tmp_
     assert crossnav("demo") == 0
     assert "did not reach all" in crossnav("demo")
     assert json.loads(Path("runs/demo/summary.json").read_text())["sr"] == 0
+
+
+def test_generated_files_have_viewpoints_and_move_with_their_scene(crossnav, gallery):
+    Path("set").mkdir()
+    Path("gallery.glb").rename("set/gallery.glb")
+    assert crossnav("episodes", "set/gallery.glb", "--cross-floor", "--out", "set/episodes") == 0
+    Path("set").rename("moved")
+    for episode in load_episodes(Path("moved/episodes")):
+        assert Path("moved/episodes", episode.scene_id).is_file()
+        assert episode.viewpoints["bed"][:, 2] == pytest.approx(2.4, abs=0.05)
+
+
+def test_the_suite_makes_up_for_houses_without_cross_floor_episodes(crossnav, gallery, monkeypatch):
+    drawn = {}
+
+    def draw(house, count, seed, *, cross_floor=False):
+        """Free draws never cross, and nothing does in two houses of every four."""
+        return [] if cross_floor and house % 4 > 1 else [{"cross_floor": cross_floor}] * count
+
+    monkeypatch.setattr(suite.SceneLoader, "load", lambda _, scene, furniture: int(scene[6:]))
+    monkeypatch.setattr(suite, "draw_episodes", draw)
+    monkeypatch.setattr(
+        suite, "write_scene", lambda _, house, *rest: drawn.update({house: rest[0]})
+    )
+    assert crossnav("suite", "--out", "a") == 0
+    assert list(drawn) == list(range(1000, 1036))
+    assert {len(episodes) for episodes in drawn.values()} == {3}
+    assert 36 <= sum(one["cross_floor"] for house in drawn.values() for one in house) <= 44
+    monkeypatch.setattr(suite.SceneLoader, "load", lambda *_: 2)
+    assert "less than a third" in crossnav("suite", "--out", "a")

@@ -8,7 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crossnav.errors import CrossNavError
-from crossnav_bridge.episodes import fingerprint, load_episodes, to_habitat
+from crossnav_bridge.episodes import (
+    fingerprint,
+    load_episodes,
+    to_habitat,
+    with_cross_floor_ids,
+    with_goals,
+)
 
 ENTRY = {
     "scene_id": "hm3d/val/00999-Ab/Ab.basis.glb",
@@ -119,3 +125,58 @@ def test_a_misspelt_episode_list_in_a_folder_is_not_skipped(tmp_path):
     (tmp_path / "b.json").write_text(json.dumps([ENTRY]))
     with pytest.raises(CrossNavError, match=r"b\.json is not an episode file"):
         load_episodes(tmp_path)
+
+
+def objectnav(split):
+    entry = {name: ENTRY[name] for name in ("start_position", "start_rotation")}
+    entry |= {"episode_id": "7", "goals": [], "object_category": "bed"}
+    entry["scene_id"] = f"data/scene_datasets/{ENTRY['scene_id']}"
+    seen = {"position": [9, 9, 9], "view_points": [{"agent_state": {"position": [1, 0, 2]}}]}
+    goals = {"Ab.basis.glb_bed": [seen, {"position": [3, 1, 4], "view_points": []}]}
+    write(split / "content/Ab.json.gz", entry, entry, goals_by_category=goals)
+    return write(split / "val.json.gz", category_to_task_category_id={"bed": 1})
+
+
+@pytest.mark.parametrize("given", ["", "val", "val/val.json.gz", "val/content"])
+def test_objectnav_episodes_have_one_goal_and_ids_of_their_own(tmp_path, given):
+    objectnav(tmp_path / "val")
+    episodes = load_episodes(tmp_path / given)
+    assert [(one.id, one.goals) for one in episodes] == [(0, ("bed",)), (1, ("bed",))]
+    assert episodes[0].viewpoints["bed"].tolist() == [[-2, -1, 0]]
+    assert episodes[0].centres["bed"].tolist() == [[-4, -3, 1]]
+
+
+def test_onemap_episodes_take_their_goals_from_objectnav(tmp_path):
+    entry = {**ENTRY, "floor": 0, "best_seq_dists": [[1.0, 3]]}
+    write(tmp_path / "multi/00999-Ab/Ab_episodes.json.gz", entry)
+    goals = objectnav(tmp_path / "val")
+    (episode,) = with_goals(load_episodes(tmp_path / "multi"), goals)
+    assert episode.viewpoints["bed"].tolist() == [[-2, -1, 0]]
+    write(tmp_path / "multi/01000-Cd/Cd_episodes.json.gz", {**entry, "scene_id": "Cd.basis.glb"})
+    with pytest.raises(CrossNavError, match=r"Cd_episodes\.json\.gz, episode 1: .* has no goals"):
+        with_goals(load_episodes(tmp_path / "multi"), goals)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_list_of_ids_may_come_from_any_editor(tmp_path, encoding):
+    episodes = load_episodes(write(tmp_path / "a.json", *[ENTRY] * 7))
+    (tmp_path / "ids").write_bytes("0, 2,\r\n# 1 is not\r\n\r\n4\t6 6 # 5\r\n".encode(encoding))
+    listed = with_cross_floor_ids(episodes, tmp_path / "ids")
+    assert [one.cross_floor for one in listed] == [True, False] * 3 + [True]
+
+
+@pytest.mark.parametrize("word", ["2", "-1", "1.0", "bed"])
+def test_a_wrong_id_is_named_with_its_line(tmp_path, word):
+    episodes = load_episodes(write(tmp_path / "a.json", ENTRY, ENTRY))
+    (tmp_path / "ids").write_text(f"0\n1, {word}")
+    with pytest.raises(CrossNavError, match=f"ids, line 2: '{word}'"):
+        with_cross_floor_ids(episodes, tmp_path / "ids")
+
+
+def test_furniture_counts_by_its_content_and_not_by_its_place(tmp_path):
+    def digest(folder, model):
+        (tmp_path / folder / "bed").mkdir(parents=True)
+        (tmp_path / folder / "bed/a.glb").write_text(model)
+        return fingerprint(load_episodes(write(tmp_path / "a.json", ENTRY, furniture=folder)))
+
+    assert digest("here", "one") == digest("there", "one") != digest("other", "two")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from crossnav.actions import Action, Outcome
+from crossnav.sensing.frame import Observation
 from crossnav_bridge.episode_run import EpisodeRun
 from crossnav_bridge.episodes import Episode
 from crossnav_bridge.protocol import load_protocol
@@ -146,3 +147,37 @@ def test_only_what_the_perception_needs_is_rendered():
     assert start("sofa").observe() == (0, True, False)
     assert start("sofa", labels=True).observe(5) == (5, False, True)
     assert start("sofa", labels=True, colour=True).observe() == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    ("x", "point", "outcome"),
+    [
+        (2.95, 4.5, Outcome.SUCCESS),
+        (3.05, 30, Outcome.SUCCESS),
+        (3.25, 4.5, Outcome.DECLARED_TOO_FAR),
+        (8.0, 9.5, Outcome.WRONG_OBJECT),
+    ],
+)
+def test_objectnav_asks_only_for_a_stop_at_a_viewpoint(x, point, outcome):
+    episode = Episode(7, "hall", np.array([x, 0, 0]), 0.0, ("sofa",))
+    assert declare(EpisodeRun(episode, Corridor(), load_protocol("objectnav")), point) == outcome
+
+
+def test_objectnav_has_no_depth_outside_its_range():
+    class Camera(Corridor):
+        def observe(self, frame_id, **_):
+            return Observation(frame_id, None, np.array([0, 0.4, 0.75, 4.5, 7]), None, None, None)
+
+    episode = Episode(7, "hall", np.zeros(3), 0.0, ("sofa",))
+    run = EpisodeRun(episode, Camera(), load_protocol("objectnav"))
+    assert run.observe().depth.tolist() == [0, 0, 0.75, 4.5, 0]
+
+
+def test_the_centre_of_a_files_goal_without_viewpoints_stands_in():
+    places = {"viewpoints": {"sofa": np.array([[14.0, 0, 0]])}}
+    places["centres"] = {"sofa": np.array([[4.5, 0, 0.5]])}
+    run = EpisodeRun(
+        Episode(7, "hall", np.zeros(3), 0.0, ("sofa",), **places), Corridor(), load_protocol()
+    )
+    declare(run, 4.5)
+    assert run.result().stages[0].shortest_path == 4.5
