@@ -12,5 +12,7 @@ planning:
   expanded_penalty: 0.4
 policy:
   level_scans: false
+  frontier_cells: 4
+  found_similarity: 0.8
   turn_cost: 0.5
   size_bonus: 0.06

@@ -3,6 +3,7 @@ import pytest
 from crossnav import Navigator
 from crossnav.errors import CrossNavError
 from crossnav.settings import Settings, load_settings
+from crossnav.settings_page import settings_page
 
 
 def test_the_compared_methods_differ_from_the_paper_in_one_thing():
@@ -46,6 +47,10 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, text, message):
     with pytest.raises(CrossNavError, match=message) as error:
         load_settings("default", path)
     assert "mine.yaml" in str(error.value)
+
+
+def test_the_settings_page_is_current(pytestconfig):
+    assert (pytestconfig.rootpath / "docs" / "settings.md").read_text() == settings_page()
 
 
 def test_an_unknown_method_lists_the_known_ones():

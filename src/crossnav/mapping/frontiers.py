@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from crossnav.arrays import Floats, Ints
+from crossnav.arrays import Bools, Floats, Ints
 from crossnav.mapping.grid import BLOCK, VoxelGrid
 from crossnav.mapping.key_index import find_row
 from crossnav.mapping.support import DIP, OPEN, UNKNOWN
@@ -15,7 +15,7 @@ from crossnav.walk_graph import COMPASS, OBSTACLE, WalkGraph
 
 FEWEST_CELLS = 2
 FLOOR = int(VoxelState.OCCUPIED)
-PROBE, OPENING = 1.4, 0.6  # m; so much unknown space within the probe makes a cell count fully
+PROBE, OPENING = 1.6, 1.2  # m; so much unknown space within the probe makes a cell count fully
 AIR_HEIGHT, DROP_DEPTH = 0.8, 0.17  # m above and below the floor at which the probe looks
 
 
@@ -31,29 +31,23 @@ def find_frontiers(
     """A traversable frontier's strength counts only its cells that face truly unknown space, and
     not those that face a patch of floor in the shadow of low furniture."""
     voxels = Voxels(grid.blocks.table, grid.evidence, grid.voxel_size)
-    sides = sides[: graph.count]
-    rows = np.flatnonzero(
-        (graph.states[: graph.count] == FLOOR)
-        & (graph.distances[: graph.count, OBSTACLE] >= inflation)
-    )
+    count = graph.count
+    cells = np.flatnonzero(graph.states[:count] == FLOOR)
+    roomy = graph.distances[:count, OBSTACLE] >= inflation
+    ground = (graph.positions, graph.links, sides[:count], roomy)
     return tuple(
         Candidate(kind, row[:3], row[3:6], float(row[6]))
         for kind, side in ((Kind.TRAVERSABLE_FRONTIER, UNKNOWN), (Kind.DESCEND_FRONTIER, DIP))
-        for row in _cluster(voxels, graph.positions, graph.links, sides, rows, side, radius)
+        for row in _cluster(voxels, ground, cells, side, radius)
     )
 
 
 @njit(cache=True)
 def _cluster(
-    voxels: Voxels,
-    positions: Floats,
-    links: Ints,
-    sides: Ints,
-    cells: Ints,
-    side: int,
-    radius: float,
+    voxels: Voxels, ground: tuple[Floats, Ints, Ints, Bools], cells: Ints, side: int, radius: float
 ) -> Floats:
     """Rows of position, outward direction and strength, for groups of cells with such a side."""
+    positions, links, sides, roomy = ground
     pending = np.zeros(len(sides), np.bool_)
     for n in cells:
         pending[n] = side in (sides[n, 0], sides[n, 2], sides[n, 4], sides[n, 6])
@@ -78,11 +72,11 @@ def _cluster(
                         pending[link] = False
                         members.append(link)
             strength += opening
-        size = len(members)
-        if size >= FEWEST_CELLS:
-            x, y = x / size, y / size
-            offsets = [math.hypot(positions[n, 0] - x, positions[n, 1] - y) for n in members]
-            middle = positions[members[offsets.index(min(offsets))]]
+        places = [n for n in members if roomy[n]]
+        if len(members) >= FEWEST_CELLS and len(places) > 0:
+            x, y = x / len(members), y / len(members)
+            offsets = [math.hypot(positions[n, 0] - x, positions[n, 1] - y) for n in places]
+            middle = positions[places[offsets.index(min(offsets))]]
             length = max(math.hypot(outward_x, outward_y), 1e-9)
             rows.extend([float(middle[0]), float(middle[1]), float(middle[2])])
             rows.extend([outward_x / length, outward_y / length, 0.0, strength])

@@ -50,7 +50,7 @@ def find_places(window: Window, limits: Limits) -> tuple[Ints, Floats]:
                 if evidence[x, y, z] <= 0:
                     clear += 1
                     continue
-                if clear >= limits.height and min(evidence[x, y, z + 1], evidence[x, y, z + 2]) < 0:
+                if clear >= limits.height and evidence[x, y, z + 1] < 0:
                     found.extend([x, y, z])
                     heights.append(_height(window, x, y, z))
                 clear = 0
@@ -65,15 +65,20 @@ def _column(
     if not (0 <= x < place_at.shape[0] and 0 <= y < place_at.shape[1]):
         return UNKNOWN, -1
     side, level = UNKNOWN, int(feet)
+    open_above = True  # air under an unseen floor, as seen from the storey below, is no drop
     for z in range(level + limits.height, max(level - int(limits.climb) - 4, -1), -1):
         if window.evidence[x, y, z] > 0:
             rise, place = _height(window, x, y, z) - feet, place_at[x, y, z]
+            if rise < 0 and place < 0 and not open_above:
+                break
             if abs(rise) > limits.climb:
                 return (WALL if rise > 0 else CLIFF), -1
             if abs(rise) <= limits.step or (place >= 0 and (on_stairs or window.label[x, y, z])):
                 return (OPEN if place >= 0 else UNKNOWN), place
             return (WALL if rise > 0 else UNKNOWN if on_stairs else DIP), place
-        if window.evidence[x, y, z] < 0:
+        if window.evidence[x, y, z] == 0:
+            open_above = open_above and z > level
+        elif open_above:
             below = feet - (z + 0.5) - BELOW
             if below > limits.climb:
                 return CLIFF, -1

@@ -37,8 +37,12 @@ class MemorySettings(Section):
         description="the detector runs only if some patch has this similarity",
     )
     history_pois: int = Field(default=4, ge=0, le=64, description="how many; 0 turns them off")
-    history_peak_percentile: float = Field(default=95.0, ge=0, le=100)
-    history_grow_percentile: float = Field(default=90.0, ge=0, le=100)
+    history_peak_percentile: float = Field(
+        default=95.0, ge=0, le=100, description="of similarity, that seeds a History POI"
+    )
+    history_grow_percentile: float = Field(
+        default=90.0, ge=0, le=100, description="of similarity, down to which it grows"
+    )
     history_similarity: float = Field(
         default=0.3, ge=0, le=1, description="the least peak, so that a goal never seen has no POI"
     )

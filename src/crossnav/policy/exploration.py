@@ -13,6 +13,7 @@ from crossnav.policy.context import Behaviour, Context, Move, is_entrance
 from crossnav.policy.motions import STEEP, Progress, is_at, look
 
 BESIDE = 0.38  # m from a frontier to its place; any more could be the far side of a wall
+AT_HAND = 2.5  # m
 LARGEST_BONUS = 25  # cells
 
 
@@ -30,7 +31,7 @@ def choose_frontier(context: Context) -> tuple[Candidate, Mode] | None:
     for mode in (Mode.BASIC_EXPLORE, Mode.STAIR_EXPLORE):
         prices = _prices(context, frontiers, _reach(context, frontiers, mode))
         options += [
-            (_priority(context, frontier, mode), price, n, mode)
+            (_priority(context, frontier, mode, price), price, n, mode)
             for n, (frontier, price) in enumerate(zip(frontiers, prices, strict=True))
             if price < math.inf
         ]
@@ -39,17 +40,18 @@ def choose_frontier(context: Context) -> tuple[Candidate, Mode] | None:
     return (frontiers[min(options)[2]], min(options)[3]) if options else None
 
 
-def _priority(context: Context, frontier: Candidate, mode: Mode) -> int:
+def _priority(context: Context, frontier: Candidate, mode: Mode, price: float = math.inf) -> int:
     """Lower comes first: this floor, its stairs, the floors known already, and the scraps."""
     if is_entrance(frontier):
         minor = frontier.strength < 2
     else:
         small = frontier.strength < context.settings.frontier_cells
         minor = small and frontier.kind is Kind.TRAVERSABLE_FRONTIER
-    if minor:
-        return 6
+    if minor:  # one at hand may hide the next flight, so it is worth a look before leaving
+        at_hand = mode is Mode.BASIC_EXPLORE and price <= AT_HAND
+        return 8 if frontier.strength < 1 else 5 if at_hand else 7
     if mode is not Mode.BASIC_EXPLORE:
-        return 5
+        return 6
     if frontier.kind is Kind.TRAVERSABLE_FRONTIER:
         return 0
     way = 1.0 if frontier.kind is Kind.ASCENT_FRONTIER else -1.0

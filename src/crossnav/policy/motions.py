@@ -49,10 +49,10 @@ def look(context: Context, mode: Mode, yaw: float, tilt: float, attend: bool) ->
 def turn_round(
     context: Context, mode: Mode, tilt: float, until: Callable[[], bool] = lambda: False
 ) -> Behaviour[None]:
-    """Looks all the way round. The view is wide enough to leave out the last two turns."""
+    """Looks all the way round. The view is wide enough to leave out the last turn."""
     yield from look(context, mode, context.pose.yaw, tilt, attend=False)
     turn = context.body.turn_degrees
-    for _ in range(math.ceil(300 / turn)):
+    for _ in range(math.ceil(360 / turn) - 1):
         if until():
             return
         yield Move(mode, tilt, yaw=context.pose.yaw + math.radians(turn))

@@ -22,6 +22,7 @@ class Traversal:
     def __init__(self, flight: Flight, check: StairCheck) -> None:
         self._check = check
         self._risers = [flight.risers[0]]
+        self._lead: Riser | None = None  # across a landing, and not yet seen to start a flight
         self.cells: Ints = np.unique(flight.risers[0].cells)
 
     @property
@@ -41,19 +42,19 @@ class Traversal:
             elif not same:
                 continue
             self.cells = np.union1d(self.cells, step.cells)
+        leads = [step for step in onward if follows(step, self._risers[-1], DEEPEST_LANDING)]
+        self._lead = max(leads, key=lambda step: step.width, default=None)
 
     def frontier(self) -> tuple[Candidate, ...]:
         """The leading edge, then the treads before it: the greatest vertical progress first."""
         last = self._risers[-1]
-        places = [(last, BEYOND_EDGE), *((riser, 0.1) for riser in reversed(self._risers))]
+        places = [_beyond(last, BEYOND_EDGE), *(_beyond(r, 0.1) for r in reversed(self._risers))]
+        if self._lead is not None:  # it can be told from a box only from in front
+            places.insert(0, Flight((self._lead,)).entrance().position)
+        direction = np.append(last.direction, np.sign(last.rise))
         return tuple(
-            Candidate(
-                Kind.STAIR_FRONTIER,
-                _beyond(riser, distance),
-                np.append(riser.direction, np.sign(riser.rise)),
-                float(len(self._risers)),
-            )
-            for riser, distance in places[:MOST_TARGETS]
+            Candidate(Kind.STAIR_FRONTIER, place, direction, float(len(self._risers)))
+            for place in places[:MOST_TARGETS]
         )
 
     def _continues(self, step: Riser, steps: list[Riser]) -> bool:

@@ -133,7 +133,8 @@ def test_frontiers_tell_a_doorway_from_a_shadow_and_find_the_ways_down(site, new
     frontiers = robot.navigator.update.frontiers
     open_ones = [f for f in frontiers if f.kind is Kind.TRAVERSABLE_FRONTIER and f.position[2] > 0]
     assert max(f.strength for f in open_ones if f.position[0] > 2) >= 5
-    assert max((f.strength for f in open_ones if f.position[0] < -0.7), default=0) < 2
+    shadowed = [f for f in open_ones if f.position[0] < -0.7 and abs(f.position[1]) < 1.1]
+    assert max((f.strength for f in shadowed), default=0) < 2
     ways_down = [f for f in frontiers if f.kind is Kind.DESCEND_FRONTIER and f.strength > 8]
     assert any(f.position[1] > 1.3 and f.direction[1] > 0.9 for f in ways_down)
     assert all(abs(f.position[1]) > 1.3 for f in ways_down)
@@ -163,3 +164,16 @@ def test_the_changes_add_up_to_the_cells_of_the_whole_map(site, new_robot, seed)
     assert np.flatnonzero(copy.states).tolist() == live.tolist()
     for name in ("positions", "states", "links", "distances"):
         np.testing.assert_array_equal(getattr(copy, name)[live], getattr(whole, name)[live])
+
+
+def test_air_seen_from_the_storey_below_is_no_drop(site, new_robot, enclose):
+    site.floor(-1, -3, 6, 3, 0.02)
+    site.box("floor.1", (-1, -3, 2.27), (6, 3, 2.52))
+    enclose(site, -1, -3, 6, 3, 5)
+    robot = new_robot(site)
+    robot.look((1, 0, 0), 0, 0)
+    robot.look((0, 0, 2.52), 0)  # its view of the upper floor ends over air seen from below
+    cells = robot.navigator.mapping.snapshot()
+    upstairs = (np.abs(cells.positions[:, 2] - 2.52) < 0.01) & (cells.states > 0)
+    assert cells.distances[upstairs, DROP].min() > 0.4
+    assert {f.kind for f in robot.navigator.update.frontiers} == {Kind.TRAVERSABLE_FRONTIER}

@@ -72,8 +72,9 @@ def test_priority_comes_before_distance(new_policy):
         candidate(Kind.DESCEND_FRONTIER, 17, 0, way=-1),
         candidate(Kind.DESCEND_FRONTIER, 14, 0),
         candidate(Kind.ASCENT_FRONTIER, 11, 0, way=1),
-        candidate(Kind.TRAVERSABLE_FRONTIER, 6, 0, 3),
         candidate(Kind.TRAVERSABLE_FRONTIER, 2, 0, strength=3),
+        candidate(Kind.TRAVERSABLE_FRONTIER, 8, 0, 3),
+        candidate(Kind.TRAVERSABLE_FRONTIER, 5, 0, strength=3),
     ]
     for n, best in enumerate(ordered):
         decision = decide(new_policy(), ordered[n:][::-1])
