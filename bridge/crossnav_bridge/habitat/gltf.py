@@ -15,6 +15,7 @@ from crossnav_bridge.embedded import EmbeddedSimulator
 from crossnav_bridge.embedded.camera import Camera
 from crossnav_bridge.embedded.geometry import flatten
 from crossnav_bridge.habitat.connection import Connection
+from crossnav_bridge.habitat.lighting import painted_scene
 from crossnav_bridge.simulator import Agent, Instance
 
 # Without `up` and `front`, Habitat takes a .glb to be z up.
@@ -29,17 +30,17 @@ class GltfScene:
     annotated = False
 
     def __init__(self, scene: trimesh.Scene, agent: Agent) -> None:
-        self._scene, self._agent = scene, agent
+        self._geometry, self._agent = flatten(scene), agent
         self._twin = EmbeddedSimulator(scene, agent)
         self.instances = self._twin.instances
 
     @cached_property
     def _camera(self) -> Camera:
-        return Camera(flatten(self._scene), self._agent)
+        return Camera(self._geometry, self._agent)
 
     def connect(self, python: str) -> Connection:
         with tempfile.TemporaryDirectory(prefix="crossnav_habitat_") as folder:
-            self._scene.export(Path(folder, "scene.glb"))
+            painted_scene(self._geometry).export(Path(folder, "scene.glb"))
             stage = Path(folder, "scene.stage_config.json")
             stage.write_text(json.dumps(STAGE))
             self._habitat = Connection(
@@ -53,9 +54,8 @@ class GltfScene:
         state = np.append(pose.feet, pose.yaw)
         own = self._camera.capture(observation.id, state, pose.tilt, colour=False, labels=True)
         assert own.labels is not None
-        own.labels.instances[np.abs(own.depth - observation.depth) > SAME_SURFACE] = len(
-            self.instances
-        )
+        differs = np.abs(own.depth - observation.depth) > SAME_SURFACE
+        own.labels.instances[differs] = len(self.instances)
         return own.labels
 
     def falls(self, state: Floats) -> bool:
