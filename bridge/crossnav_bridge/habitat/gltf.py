@@ -20,7 +20,6 @@ from crossnav_bridge.simulator import Agent, Instance
 
 # Without `up` and `front`, Habitat takes a .glb to be z up.
 STAGE = {"render_asset": "scene.glb", "up": [0, 1, 0], "front": [0, 0, -1], "shader_type": "flat"}
-SAME_SURFACE = 0.01  # metres of depth
 SAME_GROUND = 0.2  # metres between a point of the embedded ground and its like on the navmesh
 
 
@@ -49,13 +48,11 @@ class GltfScene:
         return self._habitat
 
     def labels(self, observation: Observation, semantic: Ints | None) -> TrueLabels:
-        """The embedded camera's labels from the same pose, where both see the same surface."""
+        """The embedded camera's labels from the same pose: both draw the same triangles."""
         pose = observation.pose
         state = np.append(pose.feet, pose.yaw)
         own = self._camera.capture(observation.id, state, pose.tilt, colour=False, labels=True)
         assert own.labels is not None
-        differs = np.abs(own.depth - observation.depth) > SAME_SURFACE
-        own.labels.instances[differs] = len(self.instances)
         return own.labels
 
     def falls(self, state: Floats) -> bool:

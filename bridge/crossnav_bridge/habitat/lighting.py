@@ -17,34 +17,41 @@ from crossnav_bridge.embedded.shading import AMBIENT, FILL, FROM_ABOVE, GAMMA, H
 
 
 def painted_scene(geometry: Geometry) -> trimesh.Scene:
-    """The same triangles in glTF axes, under the lamps of the embedded simulator."""
+    """Each triangle in both windings, in glTF axes, under the lamps of the embedded simulator.
+
+    Habitat never draws a back face, even of a double-sided material, and would see through walls.
+    """
     materials = gather_materials(geometry)
-    colours, surfaces = _display_colours(materials.corners), _surfaces(materials)
+    surfaces = _surfaces(materials)
     scene, first = trimesh.Scene(), 0
     for part in geometry.parts:
         faces = np.asarray(part.mesh.faces)
-        rows = slice(first, first + len(faces))
-        rgba, uv = colours[rows].reshape(-1, 4), materials.corners[rows, :, UV:].reshape(-1, 2)
-        # A vertex on a crease has a colour for each side, and so becomes several.
-        keys = faces.ravel() << 32 | rgba.view(np.uint32).ravel()
-        _, kept, corners = np.unique(keys, return_index=True, return_inverse=True)
-        vertices = part.mesh.vertices[faces.ravel()[kept]]
-        visual = TextureVisuals(uv[kept], surfaces[materials.textures[first]])
+        fronts = materials.corners[first : first + len(faces)]
+        backs = fronts[:, ::-1].copy()
+        backs[..., :COLOUR] *= -1
+        corners = np.concatenate([fronts, backs]).reshape(6 * len(faces), -1)
+        indices = np.concatenate([faces, faces[:, ::-1]]).ravel()
+        rgba = _display_colours(corners)
+        # A vertex has a colour for each side of a face or crease, and so becomes several.
+        keys = indices << 32 | rgba.view(np.uint32).ravel()
+        _, kept, renumbered = np.unique(keys, return_index=True, return_inverse=True)
+        visual = TextureVisuals(corners[kept, UV:], surfaces[materials.textures[first]])
         visual.vertex_attributes["color"] = rgba[kept]
-        mesh = trimesh.Trimesh(vertices, corners.reshape(-1, 3), visual=visual, process=False)
+        vertices = part.mesh.vertices[indices[kept]]
+        mesh = trimesh.Trimesh(vertices, renumbered.reshape(-1, 3), visual=visual, process=False)
         name = f"part_{first}"
         scene.add_geometry(mesh, name, name, transform=MAP_FROM_GLTF.T @ part.map_from_mesh)
-        first = rows.stop
+        first += len(faces)
     return scene
 
 
 def _display_colours(corners: Floats) -> Ints:
-    """RGBA, (T, 3, 4). The headlight cannot follow the camera, so half of it is everywhere."""
-    normals = corners[..., :COLOUR]
-    lamps = np.maximum(normals @ np.array([KEY, FILL], np.float32).T, 0).sum(axis=-1)
-    light = AMBIENT + HEADLIGHT / 2 + FROM_ABOVE * normals[..., 2] + lamps
-    rgb = np.clip(corners[..., COLOUR:UV] * light[..., None], 0, 1) ** (1 / GAMMA)
-    return np.insert(np.rint(255 * rgb).astype(np.uint8), 3, 255, axis=-1)
+    """RGBA, (N, 4). The headlight cannot follow the camera, so half of it is everywhere."""
+    normals = corners[:, :COLOUR]
+    lamps = np.maximum(normals @ np.array([KEY, FILL], np.float32).T, 0).sum(axis=1)
+    light = AMBIENT + HEADLIGHT / 2 + FROM_ABOVE * normals[:, 2] + lamps
+    rgb = np.clip(corners[:, COLOUR:UV] * light[:, None], 0, 1) ** (1 / GAMMA)
+    return np.insert(np.rint(255 * rgb).astype(np.uint8), 3, 255, axis=1)
 
 
 def _surfaces(materials: Materials) -> list[PBRMaterial]:

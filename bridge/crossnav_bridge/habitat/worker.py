@@ -55,6 +55,8 @@ class Scene:
         backend.enable_physics = False
         backend.allow_sliding = agent["sliding"]
         backend.load_semantic_mesh = annotated
+        if hasattr(backend, "enable_hbao"):  # ambient occlusion, from 0.3.0; a scan has its own
+            backend.enable_hbao = not annotated
         for name, value in configuration.items():
             setattr(backend, name, value)
 

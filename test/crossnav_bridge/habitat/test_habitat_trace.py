@@ -71,7 +71,7 @@ def test_observations_have_the_recorded_depth_and_camera(python, trace, simulato
         agent = Agent(width=160, height=120, hfov_degrees=79)
         simulator = HabitatSimulator(python, "duplex_shell.glb", trace, agent=agent)
     arrays = np.load(trace / "depth.npz")
-    depths = dict(zip(arrays[f"steps_{name}"], arrays[f"depth_{name}"], strict=True))
+    depths = dict(zip(arrays[f"steps_{name}"], arrays[f"depth_{name}_two_sided"], strict=True))
     for step, (record, _) in enumerate(walk(simulator, trace)):
         if step in depths:
             seen = simulator.observe(step)
@@ -85,21 +85,19 @@ def test_observations_have_the_recorded_depth_and_camera(python, trace, simulato
     assert not depths
 
 
-def test_labels_are_left_out_where_habitat_sees_through_a_back_face(python, trace, tmp_path):
+def test_true_labels_cover_what_habitat_sees(python, trace, tmp_path):
     scene = trimesh.Scene()
     shell = trimesh.load_mesh(trace / "duplex_shell.glb", process=False)
     scene.add_geometry(shell, node_name="shell.0")
     scene.export(tmp_path / "named.glb")
     simulator = HabitatSimulator(python, "named.glb", tmp_path, agent=SMALL)
     assert list(tmp_path.iterdir()) == [tmp_path / "named.glb"]
-    arrays = np.load(trace / "depth.npz")
-    front = np.abs(arrays["depth_128"] - arrays["depth_128_two_sided"]) <= 0.01
-    expected = dict(zip(arrays["steps_128"], front & (arrays["depth_128"] > 0), strict=True))
+    steps = np.load(trace / "depth.npz")["steps_128"]
     for step, _ in enumerate(walk(simulator, trace)):
-        if step in expected:
-            labels = simulator.observe(step, labels=True).labels
-            named = np.array(labels.categories)[labels.instances] == "shell"
-            assert np.mean(named == expected[step]) > 0.995
+        if step in steps:
+            seen = simulator.observe(step, labels=True)
+            named = np.array(seen.labels.categories)[seen.labels.instances] == "shell"
+            assert np.mean(named == (seen.depth > 0)) > 0.999
 
 
 def test_the_floor_unprojects_flat_through_the_intrinsics(trace, simulator):

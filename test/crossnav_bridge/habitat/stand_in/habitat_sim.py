@@ -50,6 +50,8 @@ class SimulatorConfiguration:
     allow_sliding: bool = True
     enable_physics: bool = False
     load_semantic_mesh: bool = True
+    if VERSION >= (0, 3, 0):
+        enable_hbao: bool = False
 
 
 @dataclass(slots=True)

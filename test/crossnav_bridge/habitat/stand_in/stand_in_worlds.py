@@ -22,8 +22,18 @@ def load_world(scene_id, dataset):
         return Boxes(boxes, annotated=Path(dataset).is_file())
     stage = json.loads(scene.read_text()) if scene.suffix == ".json" else {}
     assert (stage.get("up"), stage.get("front")) == ([0, 1, 0], [0, 0, -1]), "it lies on its side"
-    assert scene.with_name(stage["render_asset"]).is_file(), "ESP_CHECK failed: no render asset"
-    return Trace(Path(os.environ["STAND_IN_TRACE"]))
+    folder = Path(os.environ["STAND_IN_TRACE"])
+    copies = _corners(scene.with_name(stage["render_asset"])) / _corners(
+        folder / "duplex_shell.glb"
+    )
+    return Trace(folder, {1: "", 2: "_two_sided"}[copies])
+
+
+def _corners(glb):
+    raw = glb.read_bytes()
+    tree = json.loads(raw[20 : 20 + int.from_bytes(raw[12:16], "little")])
+    parts = (part for mesh in tree["meshes"] for part in mesh["primitives"])
+    return sum(tree["accessors"][part["indices"]]["count"] for part in parts)
 
 
 def _close(a, b):
@@ -35,7 +45,8 @@ class Trace:
 
     objects = ()
 
-    def __init__(self, folder):
+    def __init__(self, folder, sides):
+        self._sides = sides
         self._walk = json.loads((folder / "walk.json").read_text())
         self._depth = np.load(folder / "depth.npz")
         recorded = json.loads((folder / "geodesics.json").read_text())
@@ -87,7 +98,7 @@ class Trace:
             state = self._walk["runs"]["sliding_on"][step]
             turn = rotation.inv() * Rotation.from_quat(state["sensor_rotation"])
             if _close(state["sensor_position"], position) and turn.magnitude() < SAME:
-                return self._depth[f"depth_{name}"][index], None
+                return self._depth[f"depth_{name}{self._sides}"][index], None
         raise AssertionError(f"the view from {position} was not recorded")
 
 
