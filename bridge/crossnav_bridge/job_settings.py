@@ -1,4 +1,4 @@
-"""The navigator's settings for a job: the method's, with the body of the protocol's agent."""
+"""The navigator's settings for a job: the method's, fitted to the protocol."""
 
 import json
 import tempfile
@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from crossnav.body import Body
 from crossnav.errors import CrossNavError
 from crossnav.settings import Settings, load_settings
 from crossnav_bridge.job import Job
 from crossnav_bridge.protocol import load_protocol
+from crossnav_bridge.simulator import Agent
 
 MOVES = ("camera_height", "forward_step", "turn_degrees", "tilt_degrees")
 SIZES = {
@@ -23,35 +25,42 @@ SIZES = {
 
 def job_settings(job: Job, *, graph: bool) -> Settings:
     """The stages of a graph read the method and the config only, so there these must suffice."""
-    body = _body_changes(job)
-    if body and graph:
-        values = ", ".join(f"{name}: {value}" for name, value in body.items())
+    changes = _protocol_changes(job)
+    if changes and graph:
         raise CrossNavError(
-            f"The nodes' body differs from the agent of the protocol {job.protocol}. Put "
-            f"`body: {{{values}}}` in the config file, or use `crossnav eval --graph`."
+            f"The nodes' settings do not fit the protocol {job.protocol}. Put "
+            f"`{json.dumps(changes)}` in the config file, or use `crossnav eval --graph`."
         )
     # The order of a model's sums depends on its threads. One thread, whatever the number of
     # workers, keeps the results the same.
     options = {"source": job.perception, "models": job.models, "threads": None if graph else 1}
     perception = {name: value for name, value in options.items() if value is not None}
-    return load_settings(job.method, job.config, {"perception": perception, "body": body})
+    return load_settings(job.method, job.config, {"perception": perception, **changes})
 
 
 @contextmanager
 def for_graph(job: Job) -> Iterator[Job]:
-    """The job, with a config file that gives the nodes the protocol's body if they need one."""
+    """The job, with a config file that fits the nodes to the protocol if they need one."""
     with tempfile.TemporaryDirectory(prefix="crossnav_") as folder:
-        if body := _body_changes(job):
-            settings = load_settings(job.method, job.config, {"body": body})
+        if changes := _protocol_changes(job):
+            settings = load_settings(job.method, job.config, changes)
             config = Path(folder, "settings.yaml")
             config.write_text(json.dumps(settings.model_dump(mode="json", exclude_unset=True)))
             job = job.model_copy(update={"config": config})
         yield job
 
 
-def _body_changes(job: Job) -> dict[str, Any]:
+def _protocol_changes(job: Job) -> dict[str, dict[str, Any]]:
+    """What the protocol needs of the settings, where the user has not said otherwise."""
+    protocol, settings = load_protocol(job.protocol), load_settings(job.method, job.config)
+    chosen = settings.policy.model_fields_set
+    policy = {name: value for name, value in protocol.policy.items() if name not in chosen}
+    changes = {"body": _body_changes(job, protocol.agent, settings.body), "policy": policy}
+    return {section: values for section, values in changes.items() if values}
+
+
+def _body_changes(job: Job, agent: Agent, body: Body) -> dict[str, Any]:
     """Settings may give the navigator another size, as a margin, but no other moves."""
-    agent, body = load_protocol(job.protocol).agent, load_settings(job.method, job.config).body
     changes = {}
     for name, source in {**{move: move for move in MOVES}, **SIZES}.items():
         value = getattr(agent, source)

@@ -85,6 +85,7 @@ class Protocol(Section):
     max_steps: int = Field(ge=1, description="Shared by all the goals of an episode.")
     success: SuccessRule
     stuck: tuple[StuckRule, ...]
+    policy: dict[str, float] = Field(default={}, description="Settings that suit the success rule.")
 
     @field_validator("agent")
     @classmethod

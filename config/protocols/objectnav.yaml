@@ -27,3 +27,8 @@ success:
   height: 1.0
 
 stuck: []
+
+# Viewpoints lie within 1 m of an object, so the navigator must come closer before it stops.
+policy:
+  found_distance: 0.85
+  viewing_distance: 0.6

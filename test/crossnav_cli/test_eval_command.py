@@ -195,10 +195,12 @@ def test_the_navigator_takes_its_body_from_the_protocol():
     job = Job(episodes="two.json", out="out", protocol="objectnav", config="mine.yaml")
     settings = job_settings(job, graph=False)
     assert (settings.body.radius, settings.body.max_climb, settings.body.height) == (0.18, 0.2, 1)
+    assert settings.policy.found_distance == 0.85
     with for_graph(job) as fitted:
         through_nodes = job_settings(fitted, graph=True)
     assert (through_nodes.body, through_nodes.memory) == (settings.body, settings.memory)
-    with pytest.raises(CrossNavError, match=r"radius: 0\.18"):
+    assert through_nodes.policy == settings.policy
+    with pytest.raises(CrossNavError, match=r'"radius": 0\.18'):
         job_settings(job, graph=True)
 
 
