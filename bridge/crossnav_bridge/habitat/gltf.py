@@ -10,6 +10,7 @@ import trimesh
 
 from crossnav.actions import Action
 from crossnav.arrays import Floats, Ints
+from crossnav.errors import CrossNavError
 from crossnav.sensing.frame import Observation, TrueLabels
 from crossnav_bridge.embedded import EmbeddedSimulator
 from crossnav_bridge.embedded.camera import Camera
@@ -69,6 +70,8 @@ class GltfScene:
 
     def floor_points(self, count: int, seed: int) -> Floats:
         points = self._on_navmesh(self._twin.random_points(2 * count + 100, seed))
+        if len(points) == 0:
+            raise CrossNavError("Habitat's navmesh does not cover the floors of the scene.")
         return np.resize(points, (count, 3))
 
     def _on_navmesh(self, points: Floats) -> Floats:
