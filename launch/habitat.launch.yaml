@@ -24,7 +24,8 @@ launch:
 - set_env: {name: RMW_IMPLEMENTATION, value: rmw_fastrtps_cpp}
 - set_env: {name: FASTRTPS_DEFAULT_PROFILES_FILE, value: $(find-pkg-share lifelong_crossnav)/config/loopback.xml}
 - set_env: {name: ROS_AUTOMATIC_DISCOVERY_RANGE, value: SYSTEM_DEFAULT}
-# Idle BLAS threads spin, and would take the cores from the models.
+# Idle BLAS and OpenMP threads spin, and would take the cores from the other nodes.
+- set_env: {name: OMP_WAIT_POLICY, value: PASSIVE}
 - set_env: {name: OPENBLAS_NUM_THREADS, value: "1"}
 
 - include: {file: $(find-pkg-share lifelong_crossnav)/launch/rviz.launch.yaml, if: $(var rviz)}

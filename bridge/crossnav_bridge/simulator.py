@@ -1,11 +1,12 @@
 """What the benchmark asks of a simulator. Everything is in the map frame (REP 103)."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
 from crossnav.actions import Action
 from crossnav.arrays import Floats
-from crossnav.sensing.frame import Observation
+from crossnav.sensing.frame import Intrinsics, Observation
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class Agent:
     max_climb: float = 0.3
     max_slope_degrees: float = 60.0
     sliding: bool = True
+
+    @property
+    def intrinsics(self) -> Intrinsics:
+        focal = self.width / 2 / math.tan(math.radians(self.hfov_degrees) / 2)
+        centre = (self.width - 1) / 2, (self.height - 1) / 2
+        return Intrinsics(self.width, self.height, focal, focal, *centre)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from crossnav.arrays import Floats, Ints
-from crossnav.sensing.frame import Intrinsics, Observation, TrueLabels
+from crossnav.sensing.frame import Observation, TrueLabels
 from crossnav_bridge.embedded.clusters import cluster
 from crossnav_bridge.embedded.geometry import Geometry
 from crossnav_bridge.embedded.materials import Materials, gather_materials
@@ -25,10 +25,8 @@ class Camera:
     def __init__(self, geometry: Geometry, agent: Agent) -> None:
         self._geometry = geometry
         self._height = agent.camera_height
-        focal = float(agent.width / 2 / np.tan(np.radians(agent.hfov_degrees) / 2))
-        cx, cy = (agent.width - 1) / 2, (agent.height - 1) / 2
-        self._intrinsics = Intrinsics(agent.width, agent.height, focal, focal, cx, cy)
-        self._matrix = np.array([[focal, 0, cx], [0, focal, cy], [0, 0, 1]])
+        self._intrinsics = k = agent.intrinsics
+        self._matrix = np.array([[k.fx, 0, k.cx], [0, k.fy, k.cy], [0, 0, 1]])
         self._clusters = cluster(geometry.triangles)
 
     @cached_property

@@ -9,7 +9,7 @@ import numpy as np
 from crossnav.actions import Action
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
-from crossnav.sensing.frame import Intrinsics, Observation
+from crossnav.sensing.frame import Observation
 from crossnav_bridge.episodes import to_habitat
 from crossnav_bridge.habitat import axes, hm3d
 from crossnav_bridge.habitat.gltf import GltfScene
@@ -40,9 +40,7 @@ class HabitatSimulator:
         agent: Agent = Agent(),  # noqa: B008
     ) -> None:
         self._python = python
-        focal = agent.width / 2 / math.tan(math.radians(agent.hfov_degrees) / 2)
-        centre = (agent.width - 1) / 2, (agent.height - 1) / 2
-        self._intrinsics = Intrinsics(agent.width, agent.height, focal, focal, *centre)
+        self._intrinsics = agent.intrinsics
         self._scene: hm3d.Hm3dScene | GltfScene
         if scene_id.endswith(hm3d.SUFFIX):
             self._scene = hm3d.Hm3dScene((scenes or Path()) / scene_id, agent)
