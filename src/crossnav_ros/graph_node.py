@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import rclpy
@@ -79,7 +80,8 @@ def run_node(create: Callable[[], GraphNode], interrupted_status: int = 0) -> in
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        rclpy.try_shutdown()
+        with suppress(RuntimeError):  # rclpy's signal thread may shut down at the same moment
+            rclpy.try_shutdown()
 
 
 def _report(error: CrossNavError) -> None:
