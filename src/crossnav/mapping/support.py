@@ -65,14 +65,20 @@ def _column(
     if not (0 <= x < place_at.shape[0] and 0 <= y < place_at.shape[1]):
         return UNKNOWN, -1
     side, level = UNKNOWN, int(feet)
+    blocked = False  # by something overhead, which is no guard against a drop under it
     open_above = True  # air under an unseen floor, as seen from the storey below, is no drop
     for z in range(level + limits.height, max(level - int(limits.climb) - 4, -1), -1):
         if window.evidence[x, y, z] > 0:
             rise, place = _height(window, x, y, z) - feet, place_at[x, y, z]
+            if rise > limits.climb:
+                blocked = True
+                continue
             if rise < 0 and place < 0 and not open_above:
                 break
-            if abs(rise) > limits.climb:
-                return (WALL if rise > 0 else CLIFF), -1
+            if rise < -limits.climb:
+                return CLIFF, -1
+            if blocked:
+                return WALL, -1
             if abs(rise) <= limits.step or (place >= 0 and (on_stairs or window.label[x, y, z])):
                 return (OPEN if place >= 0 else UNKNOWN), place
             return (WALL if rise > 0 else UNKNOWN if on_stairs else DIP), place
@@ -84,6 +90,8 @@ def _column(
                 return CLIFF, -1
             if below > limits.step and not on_stairs:
                 side = DIP
+    if blocked:
+        return (CLIFF if side == DIP else WALL), -1
     return side, -1
 
 

@@ -12,8 +12,10 @@ from crossnav.messages import VoxelState
 from crossnav.walk_graph import DROP, OBSTACLE, UNSEEN
 
 STAIR, EXPANDED = int(VoxelState.STAIR), int(VoxelState.STAIR_EXPANDED)
-FAKE = int(VoxelState.FAKE_STAIR)
+FLOOR, FAKE = int(VoxelState.OCCUPIED), int(VoxelState.FAKE_STAIR)
 ESCAPE_COST = 4.0
+# What borders a flight may hide a gap narrower than two voxels, as the well of a U does.
+BESIDE_STAIRS_COST = 2.5
 
 
 class Terrain(NamedTuple):
@@ -21,7 +23,8 @@ class Terrain(NamedTuple):
     states: Ints
     links: Ints
     distances: Floats
-    refused: Bools
+    refused: Bools  # a step there failed lately
+    walked: Bools  # the robot has been there, so the body fits
 
 
 class Rules(NamedTuple):
@@ -77,11 +80,12 @@ def is_safe(terrain: Terrain, rules: Rules, cell: int) -> bool:
 def _cost_per_metre(terrain: Terrain, rules: Rules, cell: int, robot: int) -> float:
     cost = 1.0 + rules.penalties[terrain.states[cell]]
     if not is_safe(terrain, rules, cell):
-        may_escape = cell == robot or (
-            not terrain.refused[cell] and length(terrain, cell, robot) <= rules.escape_radius
-        )
+        way_out = terrain.walked[cell] or length(terrain, cell, robot) <= rules.escape_radius
+        may_escape = cell == robot or (way_out and not terrain.refused[cell])
         return cost * ESCAPE_COST if may_escape else math.inf
     obstacle = terrain.distances[cell, OBSTACLE]
+    if obstacle < rules.drop_margin and terrain.states[cell] != FLOOR:
+        cost *= BESIDE_STAIRS_COST
     if obstacle < rules.inflation or terrain.distances[cell, UNSEEN] < rules.drop_margin:
         return cost * 2
     # Discrete moves stray from the path, so it keeps a voxel more where that is cheap.
@@ -115,6 +119,8 @@ def search(
         for d in range(8):
             link: Any = np.int64(terrain.links[cell, d])
             if link < 0 or done[link] or not may_link(terrain, rules, cell, link):
+                continue
+            if terrain.links[link, (d + 4) % 8] != cell:  # searches run both ways, and must agree
                 continue
             rate = (leaving + _cost_per_metre(terrain, rules, link, robot)) / 2
             cost = costs[cell] + rate * length(terrain, cell, link)

@@ -32,12 +32,14 @@ class Planner:
         self._graph = WalkGraph()
         self._steps = 0
         self._refused_until = np.zeros(0, np.int64)
+        self._walked = np.zeros(0, np.bool_)
         self._turns: list[Action | None] = []  # the latest, on the way to a target
         self._last_step: tuple[Floats, Floats] | None = None  # its start and its intended end
 
     def update(self, cells: Cells) -> None:
         self._graph.apply(cells)
         self._refused_until = grown(self._refused_until, self._graph.count)
+        self._walked = grown(self._walked, self._graph.count)
 
     def travel_costs(self, start: Floats, regions: Regions, mode: Mode) -> TravelCosts:
         terrain, rules = self._terrain(), self._rules[mode]
@@ -59,7 +61,7 @@ class Planner:
 
     def act(self, pose: Pose, decision: Decision) -> Command:
         self._steps += 1
-        self._notice_bump(pose)
+        self._learn_from_step(pose)
         if decision.outcome is not None or decision.mode is Mode.IDLE:
             action = Action.FOUND if decision.outcome is Outcome.SUCCESS else Action.STOP
             return Command(decision.frame_id, action, NO_PATH)
@@ -112,25 +114,32 @@ class Planner:
         graph, n = self._graph, self._graph.count
         columns = (graph.positions, graph.states, graph.links, graph.distances)
         refused = self._refused_until[:n] > self._steps
-        return Terrain._make([*(column[:n] for column in columns), refused])
+        return Terrain._make([*(column[:n] for column in columns), refused, self._walked[:n]])
 
     def _cell_at(self, terrain: Terrain, point: Floats) -> int:
         half_height = self._body.max_climb + 0.1
         return nearest_cell(terrain, np.array(point, float), self._body.radius + 0.2, half_height)
 
-    def _notice_bump(self, pose: Pose) -> None:
+    def _learn_from_step(self, pose: Pose) -> None:
         """A step that fell short met something that the map does not show."""
         if self._last_step is not None:
             start, end = self._last_step
             if plan_distance(start, pose.feet) < 0.3 * self._body.forward_step:
-                self._refuse(end)
+                self._refuse(end, bumped=True)
+            else:
+                self._walked[self._cells_near((start + pose.feet) / 2, 0.6)] = True
         self._last_step = None
 
-    def _refuse(self, point: Floats) -> None:
-        offsets = np.abs(self._graph.positions[: self._graph.count] - point)
-        near = np.hypot(offsets[:, 0], offsets[:, 1]) < 0.4 * self._body.forward_step
-        cells = np.flatnonzero(near & (offsets[:, 2] < 2 * self._body.max_climb))
+    def _refuse(self, point: Floats, bumped: bool = False) -> None:
+        """Only a bump closes the way that the robot came by, so doubt cannot lock it in."""
+        cells = self._cells_near(point, 0.4)
+        cells = cells if bumped else cells[~self._walked[cells]]
         self._refused_until[cells] = self._steps + self._settings.refusal_steps
+
+    def _cells_near(self, point: Floats, steps: float) -> Ints:
+        offsets = np.abs(self._graph.positions[: self._graph.count] - point)
+        near = np.hypot(offsets[:, 0], offsets[:, 1]) < steps * self._body.forward_step
+        return np.flatnonzero(near & (offsets[:, 2] < 2 * self._body.max_climb))
 
     def _turn(self, pose: Pose, yaw: float) -> Action | None:
         turns = round(math.degrees(wrap(yaw - pose.yaw)) / self._body.turn_degrees)

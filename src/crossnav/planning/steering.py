@@ -9,14 +9,16 @@ from numba import njit
 from crossnav.arrays import Floats, Ints
 from crossnav.body import Body
 from crossnav.geometry import heading, plan_distance, wrap
-from crossnav.planning.search import Rules, Terrain, is_adjacent, may_link
+from crossnav.planning.search import FLOOR, Rules, Terrain, is_adjacent, may_link
 from crossnav.sensing.frame import Pose
 from crossnav.walk_graph import COMPASS, DROP, OBSTACLE, UNSEEN
 
 LEAST_GAIN = 0.02  # m of cost that a step must save, so that the robot cannot walk in circles
-# Both in radians off course. A turn must cost less than it corrects.
+# All in radians off course. A turn must cost less than it corrects.
 TURN_COST = 0.45  # per radian turned
+SQUEEZE_COST = 20.0  # for a step on course that gains nothing: in a narrow gap there is no other
 GRAZE_COST = 1.0  # for a step that may brush an obstacle
+BESIDE_STAIRS_COST = 15.0  # per metre within the drop margin of whatever borders a flight
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def aim_point(terrain: Terrain, rules: Rules, path: Ints, feet: Floats, lookahea
 def choose_step(
     terrain: Terrain, rules: Rules, body: Body, pose: Pose, here: int, costs: Floats, aim: Floats
 ) -> Step | None:
-    """The best step, given each cell's cost to the target, or None if no safe one gains."""
+    """The best step, given each cell's cost to the target, or None if none is safe and of use."""
     turn = math.radians(body.turn_degrees)
     half_circle = round(180 / body.turn_degrees)
     bearing = heading(aim - pose.feet) if plan_distance(aim, pose.feet) > 0 else pose.yaw
@@ -80,10 +82,16 @@ def choose_step(
         yaw = pose.yaw + turns * turn
         end = start + body.forward_step * np.array([math.cos(yaw), math.sin(yaw), 0.0])
         cell, least = sweep(terrain, rules, here, start, end)
-        if cell < 0 or least[DROP] < drop_margin or costs[cell] > costs[here] - LEAST_GAIN:
+        if cell < 0 or least[DROP] < drop_margin or costs[cell] == math.inf:
             continue
-        score = abs(wrap(yaw - bearing)) + TURN_COST * abs(turns) * turn
+        off_course = abs(wrap(yaw - bearing))
+        gains = costs[cell] <= costs[here] - LEAST_GAIN
+        if not gains and off_course > turn:
+            continue
+        score = off_course + TURN_COST * abs(turns) * turn + (0 if gains else SQUEEZE_COST)
         score += GRAZE_COST * (least[OBSTACLE] < rules.inflation)
+        if terrain.states[here] != FLOOR or terrain.states[cell] != FLOOR:
+            score += BESIDE_STAIRS_COST * max(rules.drop_margin - least[OBSTACLE], 0)
         score += 2 * GRAZE_COST * (terrain.distances[cell, DROP] < rules.drop_margin)
         if score < lowest:
             best, lowest = Step(turns, bool(least[UNSEEN] < rules.drop_margin)), score

@@ -22,6 +22,9 @@ def enter_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
         if verified:
             chosen = min(verified, key=lambda e: math.dist(e.position, entrance.position))
             yield from _take_flight(context, chosen)
+            if entrance not in context.postponed:  # if it is left unfinished, it gets one more try
+                context.postponed.add(entrance)
+                return
             break
     context.visited.add(entrance)
 

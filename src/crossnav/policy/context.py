@@ -86,7 +86,7 @@ class Context:
         self.travel_tilt = math.radians(settings.policy.travel_tilt_degrees)
         self.visited = Tried(settings.policy.same_target)  # frontiers; kept across goals
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
-        self.postponed = Tried(1.5 * settings.policy.same_target)  # POIs with no way near them yet
+        self.postponed = Tried(1.5 * settings.policy.same_target)  # left for later
         self.flight: Candidate | None = None  # the entrance of the flight being taken
         self.last_way = -1.0  # of the last floor change: down comes first until there is one
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,17 @@ from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, is_entrance
 from crossnav.policy.motions import STEEP, Progress, is_at, look
 
-BESIDE = 0.38  # m from a frontier to its place; any more could be the far side of a wall
+
+class Route(NamedTuple):
+    mode: Mode
+    beside: float  # m from a frontier to the place that it is looked at from
+
+
+# Any farther than 0.38 m could be the far side of a wall. That is worth the risk only in the end,
+# for a frontier beyond a doorway of which too little has been seen to pass.
+ON_THIS_FLOOR = Route(Mode.BASIC_EXPLORE, 0.38)
+BY_KNOWN_STAIRS = Route(Mode.STAIR_EXPLORE, 0.38)
+FROM_AFAR = Route(Mode.STAIR_EXPLORE, 1.3)
 AT_HAND = 2.5  # m
 LARGEST_BONUS = 25  # cells
 
@@ -24,33 +35,34 @@ def open_frontiers(context: Context) -> list[Candidate]:
     return [frontier for frontier in frontiers if frontier not in context.visited]
 
 
-def choose_frontier(context: Context) -> tuple[Candidate, Mode] | None:
-    """The best frontier, and the mode that gets there: known stairs need Stair Explore."""
+def choose_frontier(context: Context) -> tuple[Candidate, Route] | None:
     frontiers = open_frontiers(context)
     options = []
-    for mode in (Mode.BASIC_EXPLORE, Mode.STAIR_EXPLORE):
-        prices = _prices(context, frontiers, _reach(context, frontiers, mode))
+    for route in (ON_THIS_FLOOR, BY_KNOWN_STAIRS, FROM_AFAR):
+        prices = _prices(context, frontiers, _reach(context, frontiers, route))
         options += [
-            (_priority(context, frontier, mode, price), price, n, mode)
+            (_priority(context, frontier, route, price), price, n, route)
             for n, (frontier, price) in enumerate(zip(frontiers, prices, strict=True))
             if price < math.inf
         ]
-        if options and min(options)[0] == 0:
+        if options and min(options)[0] < 6:  # no later route can do better
             break
     return (frontiers[min(options)[2]], min(options)[3]) if options else None
 
 
-def _priority(context: Context, frontier: Candidate, mode: Mode, price: float = math.inf) -> int:
+def _priority(context: Context, frontier: Candidate, route: Route, price: float = math.inf) -> int:
     """Lower comes first: this floor, its stairs, the floors known already, and the scraps."""
     if is_entrance(frontier):
         minor = frontier.strength < 2
     else:
         small = frontier.strength < context.settings.frontier_cells
         minor = small and frontier.kind is Kind.TRAVERSABLE_FRONTIER
+    if route is FROM_AFAR:
+        return 9 if minor else 7
     if minor:  # one at hand may hide the next flight, so it is worth a look before leaving
-        at_hand = mode is Mode.BASIC_EXPLORE and price <= AT_HAND
+        at_hand = route is ON_THIS_FLOOR and price <= AT_HAND
         return 8 if frontier.strength < 1 else 5 if at_hand else 7
-    if mode is not Mode.BASIC_EXPLORE:
+    if route is BY_KNOWN_STAIRS:
         return 6
     if frontier.kind is Kind.TRAVERSABLE_FRONTIER:
         return 0
@@ -58,8 +70,10 @@ def _priority(context: Context, frontier: Candidate, mode: Mode, price: float = 
     return (1 if way == context.last_way else 3) + (not is_entrance(frontier))
 
 
-def _reach(context: Context, frontiers: Sequence[Candidate], mode: Mode) -> TravelCosts:
-    return context.reach([frontier.position for frontier in frontiers], BESIDE, 0.07, mode)
+def _reach(context: Context, frontiers: Sequence[Candidate], route: Route) -> TravelCosts:
+    return context.reach(
+        [frontier.position for frontier in frontiers], route.beside, 0.07, route.mode
+    )
 
 
 def _prices(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts) -> Floats:
@@ -69,7 +83,7 @@ def _prices(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts
     return reach.costs + s.turn_cost * np.array(turns) - s.size_bonus * np.array(sizes)
 
 
-def visit(context: Context, frontier: Candidate, mode: Mode) -> Behaviour[None]:
+def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None]:
     """Goes to the frontier, locked on it while it lasts, and looks past it."""
     progress = Progress(context)
     steps = 0
@@ -79,9 +93,9 @@ def visit(context: Context, frontier: Candidate, mode: Mode) -> Behaviour[None]:
         if latest is None:
             return
         frontier = latest
-        priority = _priority(context, frontier, mode)
-        rivals = [f for f in frontiers if _priority(context, f, mode) == priority == 0]
-        reach = _reach(context, [frontier, *rivals], mode)
+        priority = _priority(context, frontier, route)
+        rivals = [f for f in frontiers if _priority(context, f, route) == priority == 0]
+        reach = _reach(context, [frontier, *rivals], route)
         if not reach.reachable[0]:
             return
         if steps >= context.settings.grace_steps and _is_outbid(
@@ -94,14 +108,14 @@ def visit(context: Context, frontier: Candidate, mode: Mode) -> Behaviour[None]:
             context.visited.add(frontier)
             return
         steps += 1
-        yield Move(mode, context.travel_tilt, target=reach.places[0])
+        yield Move(route.mode, context.travel_tilt, target=reach.places[0])
 
     if is_entrance(frontier):
         yield from enter_flight(context, frontier)
         return
     down = frontier.kind is Kind.DESCEND_FRONTIER
     yaw = heading(frontier.position + 0.5 * frontier.direction - context.pose.feet)
-    for move in look(context, mode, yaw, STEEP if down else context.travel_tilt, attend=down):
+    for move in look(context, route.mode, yaw, STEEP if down else context.travel_tilt, attend=down):
         yield move
         if context.successor(frontier, context.update.frontiers) is None:
             return

@@ -82,8 +82,8 @@ class StairPerception:
         return bool((sightings >= needed).mean() >= self._settings.cue_share)
 
     def _is_taken(self, flight: Flight) -> bool:
-        labelled = self._graph.states[flight.risers[0].cells] != VoxelState.OCCUPIED
-        return bool(labelled.mean() > 0.9)
+        states = (self._graph.states[riser.cells] for riser in flight.risers)
+        return all((riser != VoxelState.OCCUPIED).mean() > 0.5 for riser in states)
 
     def _traverse(
         self, entrance: Candidate, steps: list[Riser]

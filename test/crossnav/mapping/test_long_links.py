@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from crossnav.mapping.support import Limits, Window, find_places, link_places
+from crossnav.mapping.support import CLIFF, WALL, Limits, Window, find_places, link_places
 
 LIMITS = Limits(height=15, step=0.8, climb=3.0, long_link=10.0, margin=4.5)
 
@@ -35,3 +35,12 @@ def is_linked(gap=6, rise=2, between=()):
 )
 def test_long_links(case, linked):
     assert is_linked(**case) == linked
+
+
+@pytest.mark.parametrize(("floor", "side"), [(1, WALL), (-1, CLIFF)])
+def test_something_overhead_hides_no_drop(floor, side):
+    evidence = np.full((2, 1, 50), -1, np.int8)
+    evidence[0, 0, 20], evidence[1, 0, 20], evidence[1, 0, 31] = 1, floor, 1
+    window = Window(evidence, *np.zeros((2, *evidence.shape), np.uint8))
+    sides, _ = link_places(window, LIMITS, *find_places(window, LIMITS))
+    assert sides[0, 0] == side

@@ -137,6 +137,34 @@ def test_it_looks_before_it_steps_near_unseen_ground_and_then_refuses():
     assert len(planner.path(np.zeros(3), decision.target, Mode.BASIC_EXPLORE)) == 0
 
 
+def test_the_way_in_stays_a_way_out():
+    cells = grid(np.ones((30, 1), bool))
+    planner = planner_on(cells)
+    decision = Decision(0, Mode.BASIC_EXPLORE, np.array([2.9, 0, 0]), tilt=TILT)
+    for x in np.arange(0, 2.6, 0.25):
+        assert planner.act(pose_at(x, 0), decision).action is Action.FORWARD
+    cells.distances[8:14, OBSTACLE] = 0.1  # seen only in passing
+    planner.update(cells)
+    assert cost(cells, (2.5, 0, 0), (0, 0, 0)) == math.inf
+    assert len(planner.path(np.array([2.5, 0, 0]), np.zeros(3), Mode.BASIC_EXPLORE)) == 26
+
+
+def test_it_squeezes_along_a_gap_where_every_step_ends_in_the_margin():
+    cells = grid(np.ones((30, 3), bool))
+    cells.distances[:, OBSTACLE] = np.tile([0.1, 0.2, 0.1], 30)
+    decision = Decision(0, Mode.BASIC_EXPLORE, np.array([2.9, 0.1, 0]), tilt=TILT)
+    pose = pose_at(0.46, 0.1, math.radians(14))
+    assert planner_on(cells).act(pose, decision).action is Action.FORWARD
+
+
+def test_a_one_way_link_is_no_way():
+    present = np.ones((12, 1), bool)
+    present[2:10] = False
+    cells = grid(present, 0.0, VoxelState.STAIR)
+    cells.links[1, 0] = 10
+    assert cost(cells, (0, 0, 0), (1.1, 0, 0), Mode.STAIR_EXPLORE) == math.inf
+
+
 def test_a_step_that_goes_nowhere_is_not_tried_again():
     planner = planner_on(grid(np.ones((30, 30), bool)))
     decision = Decision(0, Mode.BASIC_EXPLORE, np.array([2.9, 1.5, 0]), tilt=TILT)

@@ -46,6 +46,18 @@ def two_steps_to_a_corner(site):
     return (-1, 2, 0), (2, 0, 2.47)
 
 
+def unguarded_u(site):
+    """The well between its flights is too narrow to show as a column of air."""
+    site.floor(-3, -3, 3, 3)
+    for n in range(7):
+        x = -0.28 * n
+        site.box("stairs.0", (x - 0.28, 0.07, 0), (x, 1.0, 0.16 * (n + 1)))
+        site.box("stairs.0", (x - 0.28, -1.0, 2.2 - 0.16 * n), (x, -0.07, 2.4 - 0.16 * n))
+    site.box("stairs.0", (-3, -1, 1.1), (-1.96, 1, 1.28))
+    site.floor(0, -3, 3, 3, 2.56)
+    return (2, 1, 0), (2, 1, 2.56)
+
+
 def broad_split_level(site):
     site.floor(-3, -3, 3, 3)
     for n in range(5):
@@ -56,7 +68,7 @@ def broad_split_level(site):
 
 @pytest.mark.parametrize("start_upstairs", [False, True])
 @pytest.mark.parametrize(
-    "build", [spiral, stringers_and_nosings, two_steps_to_a_corner, broad_split_level]
+    "build", [spiral, stringers_and_nosings, two_steps_to_a_corner, unguarded_u, broad_split_level]
 )
 def test_it_gets_to_the_other_floor(site, enclose, new_robot, build, start_upstairs):
     ends = build(site)
