@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,21 @@ from crossnav.messages import Candidate, Kind, Mode, TravelCosts
 from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, is_entrance
 from crossnav.policy.motions import STEEP, Progress, is_at, look
+
+
+class Priority(IntEnum):
+    """Earlier comes first. Onward is the way of the last floor change, and at first down."""
+
+    THIS_FLOOR = auto()
+    FLIGHT_ONWARD = auto()
+    EDGE_ONWARD = auto()
+    FLIGHT_BACK = auto()
+    EDGE_BACK = auto()
+    MINOR_AT_HAND = auto()  # it may hide the next flight, so it is worth a look before leaving
+    OTHER_FLOOR = auto()
+    MINOR = auto()
+    HIDDEN_FLOOR = auto()  # behind low furniture, under air that has been seen
+    MINOR_FROM_AFAR = auto()
 
 
 class Route(NamedTuple):
@@ -45,29 +61,33 @@ def choose_frontier(context: Context) -> tuple[Candidate, Route] | None:
             for n, (frontier, price) in enumerate(zip(frontiers, prices, strict=True))
             if price < math.inf
         ]
-        if options and min(options)[0] < 6:  # no later route can do better
+        if options and min(options)[0] < Priority.OTHER_FLOOR:  # no later route can do better
             break
     return (frontiers[min(options)[2]], min(options)[3]) if options else None
 
 
-def _priority(context: Context, frontier: Candidate, route: Route, price: float = math.inf) -> int:
-    """Lower comes first: this floor, its stairs, the floors known already, and the scraps."""
+def _priority(
+    context: Context, frontier: Candidate, route: Route, price: float = math.inf
+) -> Priority:
     if is_entrance(frontier):
         minor = frontier.strength < 2
     else:
         small = frontier.strength < context.settings.frontier_cells
         minor = small and frontier.kind is Kind.TRAVERSABLE_FRONTIER
     if route is FROM_AFAR:
-        return 9 if minor else 7
-    if minor:  # one at hand may hide the next flight, so it is worth a look before leaving
+        return Priority.MINOR_FROM_AFAR if minor else Priority.MINOR
+    if minor and frontier.strength < 1:
+        return Priority.HIDDEN_FLOOR
+    if minor:
         at_hand = route is ON_THIS_FLOOR and price <= AT_HAND
-        return 8 if frontier.strength < 1 else 5 if at_hand else 7
+        return Priority.MINOR_AT_HAND if at_hand else Priority.MINOR
     if route is BY_KNOWN_STAIRS:
-        return 6
+        return Priority.OTHER_FLOOR
     if frontier.kind is Kind.TRAVERSABLE_FRONTIER:
-        return 0
-    way = 1.0 if frontier.kind is Kind.ASCENT_FRONTIER else -1.0
-    return (1 if way == context.last_way else 3) + (not is_entrance(frontier))
+        return Priority.THIS_FLOOR
+    if (1.0 if frontier.kind is Kind.ASCENT_FRONTIER else -1.0) == context.last_way:
+        return Priority.FLIGHT_ONWARD if is_entrance(frontier) else Priority.EDGE_ONWARD
+    return Priority.FLIGHT_BACK if is_entrance(frontier) else Priority.EDGE_BACK
 
 
 def _reach(context: Context, frontiers: Sequence[Candidate], route: Route) -> TravelCosts:
@@ -93,14 +113,15 @@ def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None
         if latest is None:
             return
         frontier = latest
-        priority = _priority(context, frontier, route)
-        rivals = [f for f in frontiers if _priority(context, f, route) == priority == 0]
-        reach = _reach(context, [frontier, *rivals], route)
+        contenders = [frontier]
+        if _priority(context, frontier, route) is Priority.THIS_FLOOR:
+            contenders += [
+                f for f in frontiers if _priority(context, f, route) is Priority.THIS_FLOOR
+            ]
+        reach = _reach(context, contenders, route)
         if not reach.reachable[0]:
             return
-        if steps >= context.settings.grace_steps and _is_outbid(
-            context, [frontier, *rivals], reach
-        ):
+        if steps >= context.settings.grace_steps and _is_outbid(context, contenders, reach):
             return
         if is_at(context, reach.places[0], context.settings.arrival):
             break
