@@ -1,8 +1,13 @@
 """The robot's size, limits and moves."""
 
+import math
+
 from pydantic import Field
 
+from crossnav.geometry import wrap
 from crossnav.settings_base import Section
+
+STEEP = math.radians(-60)  # the tilt that shows the feet, and the treads of a way down
 
 
 class Body(Section):
@@ -17,3 +22,11 @@ class Body(Section):
     forward_step: float = Field(default=0.25, gt=0, le=1, description="m in one forward action")
     turn_degrees: float = Field(default=30.0, ge=1, le=90, description="in one turn action")
     tilt_degrees: float = Field(default=30.0, ge=1, le=60, description="in one look action")
+
+    def turns(self, angle: float) -> int:
+        """The left turns, negative for right, that come nearest to a change of yaw."""
+        return round(math.degrees(wrap(angle)) / self.turn_degrees)
+
+    def looks(self, angle: float) -> int:
+        """The looks up, negative for down, that come nearest to a change of tilt."""
+        return round(math.degrees(angle) / self.tilt_degrees)

@@ -7,7 +7,8 @@ import numpy as np
 
 from crossnav.actions import Action, Outcome
 from crossnav.arrays import Floats, Ints
-from crossnav.geometry import heading, plan_distance, wrap
+from crossnav.body import STEEP
+from crossnav.geometry import heading, plan_distance
 from crossnav.mapping.key_index import grown
 from crossnav.messages import Cells, Command, Decision, Mode, Regions, TravelCosts, VoxelState
 from crossnav.planning.search import Rules, Terrain, destinations, nearest_cell, search
@@ -18,7 +19,6 @@ from crossnav.walk_graph import WalkGraph
 if TYPE_CHECKING:
     from crossnav.settings import Settings
 
-AT_THE_FEET = math.radians(-60)  # the tilt that shows the ground under the next step
 LEFT, RIGHT = Action.TURN_LEFT, Action.TURN_RIGHT
 DITHERING = ([LEFT, RIGHT] * 2, [RIGHT, LEFT] * 2)
 NO_PATH = np.zeros((0, 3), np.float32)
@@ -75,7 +75,7 @@ class Planner:
         terrain, rules = self._terrain(), self._rules[decision.mode]
         path, costs = self._route(terrain, pose.feet, target, decision.mode)
         if not len(path):
-            return self._tilt(pose, AT_THE_FEET) or Action.TURN_LEFT, NO_PATH
+            return self._tilt(pose, STEEP) or Action.TURN_LEFT, NO_PATH
         aim = aim_point(terrain, rules, path, pose.feet.copy(), self._settings.lookahead)
         step = choose_step(terrain, rules, self._body, pose, path[0], costs, aim)
         turn = math.radians(self._body.turn_degrees)
@@ -88,7 +88,7 @@ class Planner:
         if action is None and step is not None and not step.unseen:
             action = self._tilt(pose, decision.tilt) or Action.FORWARD
         elif action is None:
-            action = self._tilt(pose, AT_THE_FEET)
+            action = self._tilt(pose, STEEP)
         if action is None:  # even a look at it did not make the step safe
             self._refuse(end)
             action = self._tilt(pose, decision.tilt) or Action.TURN_LEFT
@@ -142,11 +142,11 @@ class Planner:
         return np.flatnonzero(near & (offsets[:, 2] < 2 * self._body.max_climb))
 
     def _turn(self, pose: Pose, yaw: float) -> Action | None:
-        turns = round(math.degrees(wrap(yaw - pose.yaw)) / self._body.turn_degrees)
+        turns = self._body.turns(yaw - pose.yaw)
         return None if turns == 0 else Action.TURN_LEFT if turns > 0 else Action.TURN_RIGHT
 
     def _tilt(self, pose: Pose, tilt: float) -> Action | None:
-        looks = round(math.degrees(tilt - pose.tilt) / self._body.tilt_degrees)
+        looks = self._body.looks(tilt - pose.tilt)
         return None if looks == 0 else Action.LOOK_UP if looks > 0 else Action.LOOK_DOWN
 
 

@@ -3,10 +3,11 @@
 import math
 
 from crossnav.arrays import Floats
+from crossnav.body import STEEP
 from crossnav.geometry import heading
 from crossnav.messages import Candidate, Mode
 from crossnav.policy.context import Behaviour, Context, Move
-from crossnav.policy.motions import STEEP, Progress, is_at, look, turn_round
+from crossnav.policy.motions import Progress, is_at, look, turn_round
 
 MODE = Mode.STAIR_EXPLORE
 PROMOTION_DELAY = 2  # frames from the decision to the planning graph

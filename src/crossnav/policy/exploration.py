@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from crossnav.arrays import Floats
+from crossnav.body import STEEP
 from crossnav.geometry import heading, wrap
 from crossnav.messages import Candidate, Kind, Mode, TravelCosts
 from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, is_entrance
-from crossnav.policy.motions import STEEP, Progress, is_at, look
+from crossnav.policy.motions import Progress, is_at, look
 
 
 class Priority(IntEnum):

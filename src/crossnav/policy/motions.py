@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from crossnav.arrays import Floats
-from crossnav.geometry import plan_distance, wrap
+from crossnav.body import STEEP
+from crossnav.geometry import plan_distance
 from crossnav.messages import Mode
 from crossnav.policy.context import Behaviour, Context, Move
 
-STEEP = math.radians(-60)  # the tilt that shows the feet, and the treads of a way down
 PROGRESS = 0.6  # m from where the robot last was that count as getting somewhere
 
 
@@ -39,8 +39,8 @@ def look(context: Context, mode: Mode, yaw: float, tilt: float, attend: bool) ->
     body = context.body
     # The bound is for a base that does not turn as told; the stuck check takes it from there.
     for _ in range(2 * round(180 / body.turn_degrees + 180 / body.tilt_degrees)):
-        turns = round(math.degrees(wrap(yaw - context.pose.yaw)) / body.turn_degrees)
-        tilts = round(math.degrees(tilt - context.pose.tilt) / body.tilt_degrees)
+        turns = body.turns(yaw - context.pose.yaw)
+        tilts = body.looks(tilt - context.pose.tilt)
         if not turns and not tilts:
             return
         yield Move(mode, tilt, yaw=yaw, attend=attend and abs(turns) + abs(tilts) == 1)
