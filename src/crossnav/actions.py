@@ -1,6 +1,7 @@
 """What the navigator tells a robot to do, and how a search can end."""
 
 from enum import Enum, IntEnum
+from typing import NamedTuple
 
 
 class Action(IntEnum):
@@ -15,11 +16,20 @@ class Action(IntEnum):
     FOUND = 6
 
 
+class Velocity(NamedTuple):
+    """In the body's axes: m/s, m/s and rad/s."""
+
+    forward: float = 0.0
+    left: float = 0.0
+    turn: float = 0.0
+
+
 class Outcome(str, Enum):
     """How the search for one goal ended. Only a scorer can tell the last two."""
 
     SUCCESS = "success"
     NOTHING_LEFT_TO_EXPLORE = "nothing_left_to_explore"
+    STAIRS_NOT_TAKEN = "stairs_not_taken"  # all else was searched; the decision says why
     STUCK = "stuck"
     OUT_OF_STEPS = "out_of_steps"
     CANCELLED = "cancelled"

@@ -12,6 +12,9 @@ STEEP = math.radians(-60)  # the tilt that shows the feet, and the treads of a w
 
 class Body(Section):
     radius: float = Field(default=0.1, gt=0, le=1, description="m; obstacles are inflated by it")
+    length: float = Field(
+        default=0.0, ge=0, le=2, description="m of an oblong body, two radii wide; 0 if round"
+    )
     height: float = Field(default=1.5, ge=0.2, le=2.5, description="m of headroom needed")
     max_step: float = Field(
         default=0.08, ge=0, le=0.3, description="m taken in stride, outside stairs"

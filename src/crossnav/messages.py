@@ -57,6 +57,8 @@ class Cells:
     states: Ints  # (N,) uint8 VoxelState of the supporting voxel; UNKNOWN for a cell that is gone
     links: Ints  # (N, 8) int32: the next cell in each compass direction, or -1
     distances: Floats  # (N, 3) float32: metres to the nearest obstacle, drop and unseen ground
+    sides: Ints  # (N, 8) uint8: what lies in each direction, one of walk_graph's kinds of side
+    walls: Ints  # (N, 8, 2) uint8: where a side is a wall, its nearest point in 256ths of a voxel
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ class StairReport:
     frontier: tuple[Candidate, ...]  # in Stair Explore: the stair frontier, then lesser targets
     promoted: Floats  # (N, 3) float32 surface points confirmed as stairs
     rejected: Floats  # (M, 3) float32 surface points that turned out not to be a flight
+    refusal: str = ""  # why a flight that was seen is beyond the robot's limits
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,7 @@ class TravelCosts:
 
     costs: Floats  # (N,) float64 metres, penalties included; inf where there is no such place
     places: Floats  # (N, 3) float64
+    stairs_refused: bool = False  # the base has refused stair mode, so no cost uses stairs
 
     @property
     def reachable(self) -> Bools:
@@ -146,11 +150,12 @@ class Decision:
     outcome: Outcome | None = None
     found: Floats | None = None  # (3,) the object, with a successful outcome
     candidates: tuple[Candidate, ...] = ()  # all that were open, for display
+    reason: str = ""  # for a failed search, in plain words
 
 
 @dataclass(frozen=True)
 class Command:
-    """From the planner: the move to make."""
+    """From the planner: the move to make. A robot that drives is under way at FORWARD."""
 
     frame_id: int
     action: Action

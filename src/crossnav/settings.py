@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from crossnav.body import Body
+from crossnav.driving.settings import MountSettings, RobotSettings
 from crossnav.errors import CrossNavError
 from crossnav.mapping.settings import MappingSettings
 from crossnav.memory.settings import MemorySettings
@@ -16,7 +17,7 @@ from crossnav.paths import share_dir
 from crossnav.perception.settings import PerceptionSettings
 from crossnav.planning.settings import PlanningSettings
 from crossnav.policy.settings import PolicySettings
-from crossnav.sensing.settings import SensingSettings
+from crossnav.sensing.settings import CameraSettings, SensingSettings
 from crossnav.settings_base import Section
 from crossnav.stairs.settings import StairSettings
 
@@ -25,6 +26,9 @@ class Settings(Section):
     """The declared defaults are the `paper` method; the other presets list their differences."""
 
     body: Body = Body()
+    robot: RobotSettings = RobotSettings()
+    mount: MountSettings = MountSettings()
+    camera: CameraSettings = CameraSettings()
     sensing: SensingSettings = SensingSettings()
     mapping: MappingSettings = MappingSettings()
     stairs: StairSettings = StairSettings()
@@ -40,20 +44,42 @@ class Settings(Section):
 
 
 def load_settings(
-    method: str = "default", config: Path | None = None, overrides: Mapping[str, Any] | None = None
+    method: str = "default",
+    config: Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    robot: str | None = None,
+    camera: str | None = None,
 ) -> Settings:
-    presets = {path.stem: path for path in (share_dir() / "config" / "methods").glob("*.yaml")}
-    if method not in presets:
-        raise CrossNavError(
-            f"Unknown method {method!r}. Choose from: {', '.join(sorted(presets))}."
-        )
-    values = _read(presets[method])
+    """Later layers win: the method, the robot's profile, the camera's preset, the config file
+    and the overrides. A profile or preset is a name in `config/`, or the path of such a file."""
+    files = [_preset("method", method)]
+    if robot is not None:
+        files += [share_dir() / "config" / "driving.yaml", _preset("robot", robot)]
+    if camera is not None:
+        files.append(_preset("camera", camera))
     if config is not None:
-        values = _merged(values, _read(config))
+        files.append(config)
+    values: dict[str, Any] = {}
+    for file in files:
+        values = _merged(values, _read(file))
+        _validated(values, f"{file}: ")
+    return _validated(_merged(values, overrides or {}), "")
+
+
+def _preset(kind: str, name: str) -> Path:
+    presets = {path.stem: path for path in (share_dir() / "config" / f"{kind}s").glob("*.yaml")}
+    if name in presets:
+        return presets[name]
+    if name.endswith((".yaml", ".yml")):
+        return Path(name).expanduser()
+    raise CrossNavError(f"Unknown {kind} {name!r}. Choose from: {', '.join(sorted(presets))}.")
+
+
+def _validated(values: Mapping[str, Any], where: str) -> Settings:
     try:
-        return Settings.model_validate(_merged(values, overrides or {}))
+        return Settings.model_validate(values)
     except ValidationError as error:
-        where = f"{config}: " if config else ""
         raise CrossNavError(where + " ".join(map(_explain, error.errors()))) from None
 
 

@@ -9,6 +9,10 @@ from crossnav.messages import Cells
 # The directions of a cell's links: counter-clockwise from +x, so the odd ones are diagonal.
 COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 OBSTACLE, DROP, UNSEEN = range(3)  # the columns of a cell's distances
+# What lies on one side of a cell. A dip is air below the feet, whose depth the body may yet take.
+# A shadow is a strip too narrow to hide a hazard, with ground that the body can reach beyond it.
+OPEN, WALL, DIP, CLIFF, UNKNOWN, SHADOW = range(6)
+COLUMNS = ("positions", "states", "links", "distances", "sides", "walls")
 
 
 class WalkGraph:
@@ -20,23 +24,20 @@ class WalkGraph:
         self.states = np.zeros(0, np.uint8)
         self.links = np.zeros((0, 8), np.int32)
         self.distances = np.zeros((0, 3), np.float32)
+        self.sides = np.zeros((0, 8), np.uint8)
+        self.walls = np.zeros((0, 8, 2), np.uint8)
 
     def reserve(self, count: int) -> None:
         self.count = max(self.count, count)
-        self.positions = grown(self.positions, count)
-        self.states = grown(self.states, count)
-        self.links = grown(self.links, count, -1)
-        self.distances = grown(self.distances, count)
+        if count > len(self.states):
+            for name in COLUMNS:
+                setattr(self, name, grown(getattr(self, name), count, -1 if name == "links" else 0))
 
     def apply(self, cells: Cells) -> None:
         self.reserve(int(max(cells.ids.max(initial=-1), cells.links.max(initial=-1))) + 1)
-        self.positions[cells.ids] = cells.positions
-        self.states[cells.ids] = cells.states
-        self.links[cells.ids] = cells.links
-        self.distances[cells.ids] = cells.distances
+        for name in COLUMNS:
+            getattr(self, name)[cells.ids] = getattr(cells, name)
 
     def cells(self, ids: Ints) -> Cells:
         ids = ids.astype(np.int32)
-        return Cells(
-            ids, self.positions[ids], self.states[ids], self.links[ids], self.distances[ids]
-        )
+        return Cells(ids, *(getattr(self, name).take(ids, axis=0) for name in COLUMNS))

@@ -60,6 +60,8 @@ class WalkableLayer:
             np.where(labels > 0, labels, VoxelState.OCCUPIED)[inside].astype(np.uint8),
             np.where(links >= 0, ids[links], -1)[inside],
             distances[inside] * np.float32(grid.voxel_size),
+            sides[inside],
+            np.zeros((int(inside.sum()), 8, 2), np.uint8),
         )
         self.sides[fresh.ids] = sides[inside]
         before = grid.window(grid.cell, inner_low, inner_high)

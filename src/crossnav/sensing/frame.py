@@ -1,5 +1,6 @@
 """What a camera gives, and the clean frame that the stages work on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,6 +37,7 @@ class Pose:
     camera: Floats  # (3,)
     yaw: float  # of the body, radians
     tilt: float  # of the optical axis, radians, up is positive
+    half_view: float = math.pi / 4  # radians from that axis to the upper and lower edges of view
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ class Observation:
         base, camera = self.map_from_base, self.map_from_camera
         yaw = float(np.arctan2(base[1, 0], base[0, 0]))
         tilt = float(np.arcsin(np.clip(camera[2, 2], -1.0, 1.0)))
-        return Pose(base[:3, 3], camera[:3, 3], yaw, tilt)
+        k, upright = self.intrinsics, abs(camera[2, 1]) >= abs(camera[2, 0])
+        half_view = math.atan2(k.height, 2 * k.fy) if upright else math.atan2(k.width, 2 * k.fx)
+        return Pose(base[:3, 3], camera[:3, 3], yaw, tilt, half_view)
 
 
 @dataclass(frozen=True)

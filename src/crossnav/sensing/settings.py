@@ -9,3 +9,16 @@ class SensingSettings(Section):
     max_depth: float = Field(
         default=50.0, gt=0, le=65, description="m; a greater reading is invalid"
     )
+    depth_noise: float = Field(
+        default=0.0, ge=0, le=0.02, description="m of deviation at 1 m; it grows with range squared"
+    )
+    pose_noise: float = Field(
+        default=0.0, ge=0, le=0.05, description="m by which the pose misplaces a point 2 m away"
+    )
+
+
+class CameraSettings(Section):
+    """Where a driver publishes. A camera preset gives the values."""
+
+    colour_topic: str = Field(default="camera/color/image_raw", description="raw or compressed")
+    depth_topic: str = Field(default="camera/depth/image_raw", description="raw or compressedDepth")

@@ -8,7 +8,7 @@ from crossnav.arrays import Floats
 from crossnav.geometry import plan_distance
 from crossnav.messages import Candidate, Cells, Decision, StairCue, StairReport, VoxelState
 from crossnav.perception.interfaces import StairSegmenter
-from crossnav.sensing.frame import Frame
+from crossnav.sensing.frame import Frame, Pose
 from crossnav.stairs.cue import LiftedCue
 from crossnav.stairs.flights import Flight, StairCheck
 from crossnav.stairs.risers import Riser
@@ -38,19 +38,29 @@ class StairPerception:
     def observe(
         self, frame: Frame, cue: StairCue, cells: Cells, decision: Decision | None = None
     ) -> StairReport:
+        """The three calls below in one. On a robot each comes at its own rate."""
+        self.update(cells)
+        self.lift(frame, cue)
+        return self.report(frame.id, frame.pose, decision)
+
+    def update(self, cells: Cells) -> None:
         self._graph.apply(cells)
+
+    def lift(self, frame: Frame, cue: StairCue) -> None:
         probability = cue.probability if self._segmenter is None else self._segmenter.stairs(frame)
         self._cue.add(frame, probability > self._settings.cue_probability)
-        feet = frame.pose.feet
+
+    def report(self, frame_id: int, pose: Pose, decision: Decision | None) -> StairReport:
+        feet = pose.feet
         steps = self._check.steps(self._graph, feet, self._radius)
 
         if decision is not None and decision.flight is not None:
             promoted, frontier = self._traverse(decision.flight, steps)
-            return StairReport(frame.id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
+            return StairReport(frame_id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
         rejected = self._end_traversal()
         self._find_entrances(steps, feet)
         verified = tuple(flight.entrance() for flight in self._verified)
-        return StairReport(frame.id, tuple(self._entrances), verified, (), NOWHERE, rejected)
+        return StairReport(frame_id, tuple(self._entrances), verified, (), NOWHERE, rejected)
 
     def _find_entrances(self, steps: list[Riser], feet: Floats) -> None:
         """Replaces what was known of this floor nearby by what the map shows now."""
