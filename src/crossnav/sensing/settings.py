@@ -15,6 +15,9 @@ class SensingSettings(Section):
     pose_noise: float = Field(
         default=0.0, ge=0, le=0.05, description="m by which the pose misplaces a point 2 m away"
     )
+    tf_topic: str = Field(
+        default="tf", min_length=1, description="under the namespace; /tf for the global one"
+    )
 
 
 class CameraSettings(Section):

@@ -25,14 +25,6 @@ def transform_to_ros(matrix: Floats) -> Transform:
     )
 
 
-def transform_from_ros(transform: Transform) -> Floats:
-    q = transform.rotation
-    matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat([q.x, q.y, q.z, q.w]).as_matrix()
-    matrix[:3, 3] = point_from_ros(transform.translation)
-    return matrix
-
-
 def intrinsics_to_ros(k: Intrinsics, header: Header) -> CameraInfo:
     matrix = np.array([[k.fx, 0.0, k.cx], [0.0, k.fy, k.cy], [0.0, 0.0, 1.0]])
     return CameraInfo(

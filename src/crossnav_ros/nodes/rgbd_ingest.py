@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from std_msgs.msg import Header
-from tf2_msgs.msg import TFMessage
 
 from crossnav.sensing.frame import Observation
 from crossnav.sensing.ingest import Ingest
@@ -14,16 +13,14 @@ from crossnav_ros.conversions.basics import image_from_ros, stamp_from_ros
 from crossnav_ros.graph_node import run_node
 from crossnav_ros.lockstep import Join
 from crossnav_ros.stage_node import StageNode
-from crossnav_ros.transforms import TransformTree
+from crossnav_ros.transforms import TfFollower
 
 
 class RgbdIngestNode(StageNode):
     def __init__(self) -> None:
         super().__init__("rgbd_ingest")
         self.frames, self.poses = self.publisher(topics.FRAME), self.publisher(topics.POSE)
-        self.tree = TransformTree()
-        self.subscribe(topics.TF, partial(self.on_transforms, False))
-        self.subscribe(topics.TF_STATIC, partial(self.on_transforms, True))
+        self.tree = TfFollower(self, self.settings).tree
         sensors = [topics.COLOUR, topics.DEPTH, topics.CAMERA_INFO]
         if self.settings.perception.source == "truth":
             sensors.append(topics.TRUE_LABELS)
@@ -40,12 +37,6 @@ class RgbdIngestNode(StageNode):
     def on_sensor(self, name: str, message: Any) -> None:
         if not self.is_stale(message):
             self.captures.add(name, stamp_from_ros(message.header.stamp), message)
-
-    def on_transforms(self, static: bool, message: TFMessage) -> None:
-        for link in message.transforms:
-            stamp = None if static else stamp_from_ros(link.header.stamp)
-            matrix = sensing.transform_from_ros(link.transform)
-            self.tree.add(link.header.frame_id, link.child_frame_id, matrix, stamp)
 
     def advance(self) -> bool:
         """The newest whole capture waits until TF reaches its stamp."""
