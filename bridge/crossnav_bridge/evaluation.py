@@ -1,6 +1,7 @@
 """One job from start to end: what `crossnav eval` and the bridge node share."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from crossnav.errors import CrossNavError
@@ -18,7 +19,9 @@ from crossnav_bridge.job import Job
 from crossnav_bridge.job_settings import job_settings
 from crossnav_bridge.progress import ProgressDisplay, describe, print_summary
 from crossnav_bridge.protocol import Protocol, load_protocol
+from crossnav_bridge.referee import Referee
 from crossnav_bridge.results import Results
+from crossnav_bridge.robot.run import RobotRun
 from crossnav_bridge.scene_loader import SceneLoader, group_by_scene
 from crossnav_bridge.scoring import EpisodeResult
 
@@ -41,10 +44,10 @@ class Evaluation:
     ```
     """
 
-    def __init__(self, job: Job, *, graph: bool) -> None:
+    def __init__(self, job: Job, *, graph: bool, robot: str | None = None) -> None:
         self.job = job
         self.protocol = load_protocol(job.protocol)
-        self.settings = job_settings(job, graph=graph)
+        self.settings = job_settings(job, graph=graph, robot=robot)
         self.scenes = SceneLoader(job.scene_folder, self.protocol, job.habitat)
         episodes = load_episodes(job.episodes)
         if job.goals:
@@ -52,6 +55,7 @@ class Evaluation:
         if job.cross_floor_ids:
             episodes = with_cross_floor_ids(episodes, job.cross_floor_ids)
         origin = _origin(job, self.settings, self.protocol, graph)
+        origin["robot"] = robot and Path(robot).stem
         self.results = Results(job.out, {"episode_set": fingerprint(episodes), **origin})
         wanted = episodes[: job.limit]
         groups = group_by_scene([one for one in wanted if one.id not in self.results.finished])
@@ -68,7 +72,7 @@ class Evaluation:
     def begin(self, episode: Episode) -> EpisodeRun:
         return begin_episode(episode, self.scenes, self.settings, colour=self.job.record)
 
-    def show(self, run: EpisodeRun) -> None:
+    def show(self, run: Referee) -> None:
         """Call after each step."""
         goal = f"goal {run.goal_number} of {len(run.episode.goals)} ({run.goal})"
         self.progress.status(f"episode {run.episode.id}, step {run.steps}, {goal}")
@@ -110,6 +114,8 @@ class Evaluation:
                 for episode in group:
                     try:
                         self.scenes.load(episode.scene_id, episode.furniture).check(episode)
+                        if self.settings.robot.continuous:
+                            RobotRun(episode, self.scenes, self.settings)
                     except CrossNavError as error:
                         raise CrossNavError(f"{episode}: {error}") from error
                 progress.advance()

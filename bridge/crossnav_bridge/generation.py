@@ -12,11 +12,14 @@ from typing import Any
 import numpy as np
 
 from crossnav.errors import CrossNavError
+from crossnav.settings import Settings
 from crossnav_bridge.documents import write_atomically
 from crossnav_bridge.episodes import to_habitat
 from crossnav_bridge.ground_truth import GroundTruth
 from crossnav_bridge.progress import ProgressDisplay
 from crossnav_bridge.protocol import load_protocol
+from crossnav_bridge.robot.limits import beyond_limits
+from crossnav_bridge.robot.starts import RobotStarts
 from crossnav_bridge.scene import HOUSE_PREFIX
 from crossnav_bridge.scene_loader import SceneLoader
 from crossnav_bridge.simulator import Instance
@@ -28,7 +31,12 @@ SPARE_DRAWS = 100
 
 
 def draw_episodes(
-    truth: GroundTruth, count: int, seed: int, *, cross_floor: bool = False
+    truth: GroundTruth,
+    count: int,
+    seed: int,
+    *,
+    cross_floor: bool = False,
+    starts: RobotStarts | None = None,
 ) -> list[dict[str, Any]]:
     """Up to `count` starts, each with three distinct categories that can be reached from it."""
     present = [category for category in CATEGORIES if truth.instances(category)]
@@ -36,11 +44,14 @@ def draw_episodes(
         return []
     random = np.random.default_rng(seed)
     episodes: list[dict[str, Any]] = []
-    for start in truth.simulator.random_points(count * DRAWS_PER_EPISODE + SPARE_DRAWS, seed):
+    draw = starts.draw if starts else truth.simulator.random_points
+    for start in draw(count * DRAWS_PER_EPISODE + SPARE_DRAWS, seed):
         goals = tuple(present[index] for index in random.permutation(len(present))[:GOALS])
         yaw = random.uniform(-math.pi, math.pi)
         change = truth.first_floor_change(start, goals)
         if change is None and cross_floor:
+            continue
+        if change in (None, 1) and starts and starts.near_stairs:
             continue
         if change is not None and not all(truth.can_reach(start, g) for g in goals[change - 1 :]):
             continue
@@ -67,29 +78,52 @@ def write_episodes(
     *,
     cross_floor: bool = False,
     habitat: str | None = None,
+    robot: Settings | None = None,
+    near_stairs: bool = False,
+    first: int | None = None,
 ) -> None:
-    """One `<scene>.json.gz` for each scene. Its episodes do not depend on the other scenes."""
+    """One `<scene>.json.gz` for each scene. Its episodes do not depend on the other scenes.
+
+    With `first`, only so many scenes get one, and those that have too few episodes are passed over.
+    """
     names = [_file_stem(scene) for scene in scenes]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise CrossNavError(f"Two of the scenes would both be written as {repeated[0]}.json.gz.")
-    short = []
+    short, written = [], 0
     with (
         closing(SceneLoader(Path.cwd(), load_protocol(), habitat)) as loader,
         ProgressDisplay("Scenes", len(scenes)) as progress,
     ):
         for scene in scenes:
+            if written == first:
+                return
             progress.status(scene)
+            if robot and (excess := beyond_limits(scene, furniture, robot.robot)):
+                progress.advance(f"{scene}: skipped, since {excess}")
+                continue
             truth = loader.load(scene, furniture)
-            drawn = draw_episodes(truth, count, scene_seed(scene, seed), cross_floor=cross_floor)
+            starts = robot and RobotStarts(
+                truth, loader.world(scene, furniture), robot, near_stairs
+            )
+            drawn = draw_episodes(
+                truth, count, scene_seed(scene, seed), cross_floor=cross_floor, starts=starts
+            )
             if len(drawn) < count:
                 short.append(scene)
                 progress.advance(f"{scene}: only {len(drawn)} of {count} episodes; no file")
             else:
                 progress.advance(write_scene(scene, truth, drawn, out, furniture))
-    if short:
+                written += 1
+    if first and written < first:
+        raise CrossNavError(f"Only {written} of the scenes gave episodes, not {first}. Name more.")
+    if not (written or short):
+        raise CrossNavError("All of the houses are beyond the robot's limits. Name others.")
+    if short and not first:
+        lacking = ", one of them missing from a floor" if cross_floor or near_stairs else ""
+        room = ", and room for the robot at a start" if robot else ""
         raise CrossNavError(
             f"Too few episodes in {', '.join(short)}. A scene needs reachable objects of three of "
-            f"{', '.join(CATEGORIES)}{', one of them missing from a floor' if cross_floor else ''}."
+            f"{', '.join(CATEGORIES)}{lacking}{room}."
         )
 
 

@@ -23,9 +23,9 @@ SIZES = {
 }
 
 
-def job_settings(job: Job, *, graph: bool) -> Settings:
+def job_settings(job: Job, *, graph: bool, robot: str | None = None) -> Settings:
     """The stages of a graph read the method and the config only, so there these must suffice."""
-    changes = _protocol_changes(job)
+    changes = _protocol_changes(job, robot)
     if changes and graph:
         raise CrossNavError(
             f"The nodes' settings do not fit the protocol {job.protocol}. Put "
@@ -35,7 +35,11 @@ def job_settings(job: Job, *, graph: bool) -> Settings:
     # workers, keeps the results the same.
     options = {"source": job.perception, "models": job.models, "threads": None if graph else 1}
     perception = {name: value for name, value in options.items() if value is not None}
-    return load_settings(job.method, job.config, {"perception": perception, **changes})
+    overrides = {"perception": perception, **changes}
+    settings = load_settings(job.method, job.config, overrides, robot=robot)
+    if settings.robot.continuous != (robot is not None):
+        raise CrossNavError("--robot decides robot.continuous. Leave that setting out.")
+    return settings
 
 
 @contextmanager
@@ -50,12 +54,14 @@ def for_graph(job: Job) -> Iterator[Job]:
         yield job
 
 
-def _protocol_changes(job: Job) -> dict[str, dict[str, Any]]:
+def _protocol_changes(job: Job, robot: str | None = None) -> dict[str, dict[str, Any]]:
     """What the protocol needs of the settings, where the user has not said otherwise."""
-    protocol, settings = load_protocol(job.protocol), load_settings(job.method, job.config)
+    protocol = load_protocol(job.protocol)
+    settings = load_settings(job.method, job.config, robot=robot)
     chosen = settings.policy.model_fields_set
     policy = {name: value for name, value in protocol.policy.items() if name not in chosen}
-    changes = {"body": _body_changes(job, protocol.agent, settings.body), "policy": policy}
+    body = _body_changes(job, protocol.agent, settings.body) if robot is None else {}
+    changes = {"body": body, "policy": policy}
     return {section: values for section, values in changes.items() if values}
 
 

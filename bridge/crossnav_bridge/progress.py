@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from crossnav_bridge.scoring import EpisodeResult
+from crossnav_bridge.scoring import EpisodeResult, StageResult
 
 QUIET_SECONDS = 20.0  # between two lines of status where there is no terminal
 
@@ -60,8 +60,12 @@ class ProgressDisplay:
 
 def describe(result: EpisodeResult) -> str:
     """An episode's result on one line."""
-    stages = (f"{s.goal}: {s.outcome.value} ({s.steps} steps)" for s in result.stages)
+    stages = (f"{s.goal}: {s.outcome.value} ({_spent(s)})" for s in result.stages)
     return f"episode {result.id} in {result.scene}: {', '.join(stages)}"
+
+
+def _spent(stage: StageResult) -> str:
+    return f"{stage.steps} steps" if stage.seconds is None else f"{stage.seconds:.0f} s"
 
 
 def print_summary(summary: dict[str, Any]) -> None:
@@ -76,9 +80,10 @@ def print_summary(summary: dict[str, Any]) -> None:
         table.add_row(title, str(row["episodes"]), *shares, *counts)
     console = Console(highlight=False, markup=False, soft_wrap=True)
     console.print(table)
+    robot = f", robot {summary['robot']}" if summary["robot"] else ""
     console.print(
         f"Method {summary['method']}, {summary['perception']} perception, "
-        f"{summary['simulator']} simulator."
+        f"{summary['simulator']} simulator{robot}."
     )
     if failures := summary["failures"]:
         console.print(f"Failures: {', '.join(f'{n} {name}' for name, n in failures.items())}.")

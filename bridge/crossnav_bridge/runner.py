@@ -6,13 +6,14 @@ from collections.abc import Callable
 from crossnav.navigator import Navigator
 from crossnav.perception.loading import load_object_models, load_stair_segmenter
 from crossnav.settings import Settings
-from crossnav_bridge.episode_run import EpisodeRun
 from crossnav_bridge.episodes import Episode
 from crossnav_bridge.evaluation import Evaluation, begin_episode
+from crossnav_bridge.referee import Referee
+from crossnav_bridge.robot.run import RobotRun
 from crossnav_bridge.scene_loader import SceneLoader
 from crossnav_bridge.scoring import EpisodeResult
 
-Watcher = Callable[[EpisodeRun], None]
+Watcher = Callable[[Referee], None]
 
 
 class Player:
@@ -25,17 +26,19 @@ class Player:
 
     def play(self, episode: Episode, after_step: Watcher) -> EpisodeResult | str:
         """The episode's result, or the traceback of its crash."""
+        play = self._drive if self._settings.robot.continuous else self._play
         try:
-            return self._play(episode, after_step)
+            return play(
+                episode, Navigator(self._settings, self._models, self._segmenter), after_step
+            )
         except Exception:
             return traceback.format_exc()
 
     def close(self) -> None:
         self._scenes.close()
 
-    def _play(self, episode: Episode, after_step: Watcher) -> EpisodeResult:
+    def _play(self, episode: Episode, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
         run = begin_episode(episode, self._scenes, self._settings)
-        navigator = Navigator(self._settings, self._models, self._segmenter)
         while not run.finished:
             navigator.set_goal(run.goal)
             verdict = None
@@ -44,6 +47,17 @@ class Player:
                 decision = navigator.decision
                 assert decision is not None
                 verdict = run.apply(command.action, decision.found, decision.outcome)
+                after_step(run)
+        return run.result()
+
+    def _drive(self, episode: Episode, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
+        from crossnav_bridge.robot.drive import Drive
+
+        run = RobotRun(episode, self._scenes, self._settings)
+        drive = Drive(run.robot, navigator)
+        while not run.finished:
+            navigator.set_goal(run.goal)
+            while run.apply(drive.step()) is None:
                 after_step(run)
         return run.result()
 

@@ -1,10 +1,14 @@
 """Turns a scene id into a trimesh scene in glTF axes."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import trimesh
 
 from crossnav.errors import CrossNavError
+
+if TYPE_CHECKING:
+    from crossnav_bridge.houses.house import House
 
 HOUSE_PREFIX = "house:"
 
@@ -14,17 +18,17 @@ def load_scene(
 ) -> trimesh.Scene:
     """Generate `house:SEED` with `furniture`, or read a glTF file, looked up under `scenes`."""
     if scene_id.startswith(HOUSE_PREFIX):
-        return _generate(scene_id, furniture)
+        return load_house(scene_id, furniture).scene
     return _read((scenes or Path()) / scene_id)
 
 
-def _generate(scene_id: str, furniture: Path | None) -> trimesh.Scene:
+def load_house(scene_id: str, furniture: Path | None) -> "House":
     seed = scene_id.removeprefix(HOUSE_PREFIX)
     if not seed.isdecimal():
         raise CrossNavError(f"Scene '{scene_id}' needs a whole number as its seed, as in house:7.")
     from crossnav_bridge.houses import generate_house
 
-    return generate_house(int(seed), furniture).scene
+    return generate_house(int(seed), furniture)
 
 
 def _read(path: Path) -> trimesh.Scene:

@@ -8,6 +8,7 @@ from crossnav_bridge.episodes import Episode
 from crossnav_bridge.ground_truth import GroundTruth
 from crossnav_bridge.habitat import HabitatSimulator
 from crossnav_bridge.protocol import Protocol
+from crossnav_bridge.robot.world import World
 from crossnav_bridge.scene import load_scene
 from crossnav_bridge.simulator import Simulator
 
@@ -24,6 +25,7 @@ class SceneLoader:
     def __init__(self, folder: Path | None, protocol: Protocol, habitat: str | None = None) -> None:
         self._folder, self._protocol, self._habitat = folder, protocol, habitat
         self._loaded: dict[SceneKey, GroundTruth] = {}
+        self._world: World | None = None
 
     def load(self, scene_id: str, furniture: Path | None) -> GroundTruth:
         key = (scene_id, furniture)
@@ -33,12 +35,20 @@ class SceneLoader:
             self._loaded[key] = GroundTruth(simulator, self._protocol)
         return self._loaded[key]
 
+    def world(self, scene_id: str, furniture: Path | None) -> World:
+        """The scene for a simulated robot. Habitat has none."""
+        simulator = self.load(scene_id, furniture).simulator
+        assert isinstance(simulator, EmbeddedSimulator)
+        self._world = self._world or World(simulator.geometry)
+        return self._world
+
     def close(self) -> None:
         """Drop the scene, and end Habitat's process. A later `load` opens it again."""
         for truth in self._loaded.values():
             if isinstance(truth.simulator, HabitatSimulator):
                 truth.simulator.close()
         self._loaded.clear()
+        self._world = None
 
     def _open(self, scene_id: str, furniture: Path | None) -> Simulator:
         agent = self._protocol.agent

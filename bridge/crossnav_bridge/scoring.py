@@ -22,6 +22,9 @@ class StageResult(BaseModel):
     falls: int = 0
     found: list[float] | None = None  # the point that the agent reported
     in_sight: bool | None = None  # with a success: whether the instance could be seen
+    seconds: float | None = None  # this and the next two only with a robot; simulated time
+    entered_flight: bool | None = None
+    reason: str = ""  # the navigator's, for a search that it ended without success
     trajectory: list[list[float]] = []  # [x, y, z, yaw] at the feet, the start included
 
     @property
@@ -99,6 +102,7 @@ def _figures(results: Sequence[EpisodeResult]) -> dict[str, Any]:
         "steps": sum(stage.steps for stage in stages),
         "collisions": sum(stage.collisions for stage in stages),
         "falls": sum(stage.falls for stage in stages),
+        "entered_flight": sum(any(s.entered_flight for s in result.stages) for result in results),
         "found_out_of_sight": sum(stage.in_sight is False for stage in stages),
         "episodes_without_path": sum(result.has_no_path for result in results),
     }

@@ -22,6 +22,10 @@ HabitatPython = Annotated[
     str | None,
     Option(metavar="PATH", help="Python with habitat-sim; by default $CROSSNAV_HABITAT_PYTHON."),
 ]
+Robot = Annotated[
+    str | None,
+    Option(metavar="NAME", help="A profile of config/robots, or a file, to drive by velocities."),
+]
 
 
 def demo(out: ResultsFolder = Path("runs/demo")) -> None:
@@ -51,14 +55,37 @@ def episodes(
     ] = False,
     sim: Sim = "embedded",
     habitat_python: HabitatPython = None,
+    robot: Robot = None,
+    near_stairs: Annotated[
+        bool, Option("--near-stairs", help="With --robot: start near the top of a flight.")
+    ] = False,
+    first: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only the first N scenes that give episodes.")
+    ] = None,
 ) -> None:
     """Generate episodes of three goals in the MFMON format."""
+    _check_robot_simulator(robot, sim)
+    if near_stairs and robot is None:
+        raise CrossNavError("--near-stairs goes with --robot.")
+
+    from crossnav.settings import load_settings
     from crossnav_bridge.generation import write_episodes
     from crossnav_bridge.job import Job
 
     options = {"episodes": out, "out": out, "sim": sim, "habitat_python": habitat_python}
     habitat = Job.from_arguments(options).habitat
-    write_episodes(scenes, count, seed, out, furniture, cross_floor=cross_floor, habitat=habitat)
+    write_episodes(
+        scenes,
+        count,
+        seed,
+        out,
+        furniture,
+        cross_floor=cross_floor,
+        habitat=habitat,
+        robot=None if robot is None else load_settings(robot=robot),
+        near_stairs=near_stairs,
+        first=first,
+    )
 
 
 def suite(
@@ -89,6 +116,7 @@ def evaluate(
         Path | None, Option(metavar="DIR", help="ObjectNav v2 files, for OneMap's episodes.")
     ] = None,
     method: Annotated[str, Option(metavar="NAME", help="A preset of config/methods.")] = "default",
+    robot: Robot = None,
     perception: Annotated[
         str | None,
         Option(metavar="neural|truth", help="Neural models (the default) or true labels."),
@@ -113,6 +141,12 @@ def evaluate(
 ) -> None:
     """Run episodes and score them. A re-run into the same folder resumes."""
     options = dict(locals())
+    _check_robot_simulator(robot, sim)
+    if graph and robot is not None:
+        raise CrossNavError(
+            "--robot runs in one process, without --graph. To drive a simulated robot through the "
+            "nodes, launch simulated_robot.launch.yaml."
+        )
     if graph and (workers > 1 or scheduler):
         raise CrossNavError("--graph runs one episode at a time, without --workers or --scheduler.")
     if scheduler and workers > 1:
@@ -129,7 +163,7 @@ def evaluate(
             raise typer.Exit(
                 _run_graph(evaluation) if evaluation.pending else evaluation.conclude()
             )
-    evaluation = Evaluation(job, graph=False)
+    evaluation = Evaluation(job, graph=False, robot=robot)
     if evaluation.pending and scheduler:
         from crossnav_bridge.cluster import run_on_cluster
 
@@ -156,6 +190,11 @@ def report(
     from crossnav_bridge.report import write_report
 
     print(*write_report(folders, out, common=common), sep="\n")
+
+
+def _check_robot_simulator(robot: str | None, sim: str) -> None:
+    if robot is not None and sim == "habitat":
+        raise CrossNavError("Only the embedded simulator has robots. Leave out --sim or --robot.")
 
 
 def _run_graph(evaluation: "Evaluation") -> int:

@@ -31,20 +31,20 @@ class EmbeddedSimulator:
 
     def __init__(self, scene: trimesh.Scene, agent: Agent = Agent()) -> None:  # noqa: B008
         self._agent = agent
-        self._geometry = flatten(scene)
-        self._ground = build_ground(self._geometry.triangles, agent)
-        self.instances = self._geometry.instances
+        self.geometry = flatten(scene)
+        self._ground = build_ground(self.geometry.triangles, agent)
+        self.instances = self.geometry.instances
         self._owners = {instance.name: i for i, instance in enumerate(self.instances)}
         self._viewpoints: dict[str, Floats] = {}
         self.reset(self._ground.positions(int(np.argmax(self._ground.regions >= 0))), 0.0)
 
     @cached_property
     def _camera(self) -> Camera:
-        return Camera(self._geometry, self._agent)
+        return Camera(self.geometry, self._agent)
 
     @cached_property
     def _floors(self) -> Floors:
-        return Floors(self._ground, self._geometry)
+        return Floors(self._ground, self.geometry)
 
     @cached_property
     def _geodesics(self) -> Geodesics:
@@ -52,7 +52,7 @@ class EmbeddedSimulator:
 
     @cached_property
     def _sight(self) -> Sight:
-        return Sight(self._geometry)
+        return Sight(self.geometry)
 
     @property
     def state(self) -> Floats:

@@ -26,6 +26,11 @@ class Origin(BaseModel):
     models: dict[str, Any] | None
     settings: dict[str, Any]
     graph: bool
+    robot: str | None = None
+
+    @property
+    def simulation(self) -> str:
+        return f"{self.simulator}, robot {self.robot}" if self.robot else self.simulator
 
 
 @dataclass(frozen=True)

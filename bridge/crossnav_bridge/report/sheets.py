@@ -8,7 +8,18 @@ from crossnav_bridge.report.estimates import Scores
 from crossnav_bridge.report.runs import Run
 
 RUN_COLUMNS = ("run", "method", "simulator", "perception")
-STAGE_COLUMNS = ("steps", "path_length", "shortest_path", "spl", "collisions", "falls", "in_sight")
+STAGE_COLUMNS = (
+    "steps",
+    "path_length",
+    "shortest_path",
+    "spl",
+    "collisions",
+    "falls",
+    "in_sight",
+    "seconds",
+    "entered_flight",
+    "reason",
+)
 FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
@@ -50,7 +61,7 @@ def stages_sheet(runs: list[Run]) -> bytes:
 
 
 def _about(run: Run) -> tuple[str, ...]:
-    return run.name, run.origin.method, run.origin.simulator, run.origin.perception
+    return run.name, run.origin.method, run.origin.simulation, run.origin.perception
 
 
 def _sheet(header: list[str], rows: Iterable[Sequence[object]]) -> bytes:

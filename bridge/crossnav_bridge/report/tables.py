@@ -28,7 +28,7 @@ def runs_table(runs: list[Run]) -> str:
         commits = sorted({_short(result.commit) for result in run.results})
         cells = [
             origin.method,
-            origin.simulator,
+            origin.simulation,
             PERCEPTION.get(origin.perception, origin.perception),
             ", ".join(_model_names(origin.models)) or "none",
             "node graph" if origin.graph else "one process",
@@ -78,7 +78,8 @@ def _label(run: Run) -> str:
 
 
 def _conditions(run: Run) -> str:
-    return f"{run.origin.simulator}, {PERCEPTION.get(run.origin.perception, run.origin.perception)}"
+    origin = run.origin
+    return f"{origin.simulation}, {PERCEPTION.get(origin.perception, origin.perception)}"
 
 
 def _cell(estimate: Estimate | None) -> str:

@@ -23,7 +23,7 @@ def strip(column, state=None):
     positions = np.column_stack([x, 0.1 * np.arange(20) + 0.05, np.interp(x, *PROFILE)])
     usual = VoxelState.STAIR if 30 <= column < 60 else VoxelState.OCCUPIED
     states = np.full(20, usual if state is None else state)
-    return Cells(20 * column + np.arange(20), positions, states, None, np.ones((20, 3)))
+    return Cells(20 * column + np.arange(20), positions, states, None, np.ones((20, 3)), None, None)
 
 
 def result_of(*walks, outcome="success"):
@@ -88,7 +88,9 @@ def test_the_map_grows_and_the_animation_keeps_to_its_size(tmp_path, monkeypatch
 
 
 def test_a_failure_on_the_first_step_with_no_map_is_still_drawn(tmp_path):
-    empty = Cells(np.zeros(0, int), np.zeros((0, 3)), np.zeros(0), None, np.zeros((0, 3)))
+    empty = Cells(
+        np.zeros(0, int), np.zeros((0, 3)), np.zeros(0), None, np.zeros((0, 3)), None, None
+    )
     gif, png = record(tmp_path, result_of([WALK[0]] * 2, outcome="stuck"), lambda step: empty)
     assert gif.n_frames == 1
     assert count(png, style.POI) > 50
