@@ -19,10 +19,12 @@ function(install_executable name module destination)
   install(PROGRAMS "${PROJECT_BINARY_DIR}/executables/${name}" DESTINATION "${destination}")
 endfunction()
 
-foreach(node rgbd_ingest voxel_mapping stair_perception semantic_memory navigation_policy planner)
+foreach(node rgbd_ingest voxel_mapping stair_perception semantic_memory navigation_policy planner
+    motion_guard)
   install_executable(${node} crossnav_ros.nodes.${node} lib/${PROJECT_NAME})
 endforeach()
 install_executable(habitat_bridge crossnav_bridge.node lib/${PROJECT_NAME})
+install_executable(robot_simulator crossnav_bridge.robot.node lib/${PROJECT_NAME})
 
 if(NOT PIP_BUILD)  # setuptools installs these itself
   foreach(folder src/crossnav src/crossnav_cli src/crossnav_ros bridge/crossnav_bridge)

@@ -15,3 +15,4 @@ Candidate[<=1] flight  # the entrance of the flight being taken
 string outcome  # empty while the search goes on; see FindObjects.action
 geometry_msgs/Point[<=1] found  # the object, with a successful outcome
 Candidate[] candidates  # all that were open, for display
+string reason  # for a failed search, in plain words

@@ -5,3 +5,4 @@ geometry_msgs/Point feet
 geometry_msgs/Point camera
 float64 yaw  # of the body, radians
 float64 tilt  # of the optical axis, radians, up is positive
+float64 half_view  # radians from that axis to the upper and lower edges of view

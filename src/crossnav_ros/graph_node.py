@@ -8,12 +8,18 @@ from contextlib import suppress
 from typing import Any
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.client import Client
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.timer import Timer
+from std_msgs.msg import Header
 
 from crossnav.errors import CrossNavError
+from crossnav_ros import topics
+from crossnav_ros.diagnostics import Diagnostics
 from crossnav_ros.processes import ERROR_PIPE
 from crossnav_ros.topics import Service, Topic
 
@@ -26,6 +32,9 @@ class GraphNode(Node):
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
         self._callers: dict[Service, Client] = {}
+        self.diagnostics = Diagnostics(self.get_fully_qualified_name())
+        self._statuses = self.publisher(topics.DIAGNOSTICS)
+        self.every(1.0, self.report_health)
 
     def run(self) -> int:
         """Work until done, and return the exit status."""
@@ -36,6 +45,17 @@ class GraphNode(Node):
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], None]) -> None:
         self.create_subscription(topic.type, topic.name, callback, topic.qos)
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
+        """By the wall clock, which runs on when simulated time stalls."""
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def header(self, frame: str = "") -> Header:
+        return Header(stamp=self.get_clock().now().to_msg(), frame_id=frame)
+
+    def report_health(self) -> None:
+        status = self.diagnostics.status()
+        self._statuses.publish(DiagnosticArray(header=self.header(), status=[status]))
 
     def spin_until(self, done: Callable[[], Any]) -> None:
         while not done():

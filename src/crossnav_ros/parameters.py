@@ -26,9 +26,10 @@ def take_parameters(node: Node) -> dict[str, Any]:
 
 
 def settings_from_parameters(given: dict[str, Any]) -> Settings:
-    """`method` and `config` choose the files; any other name is a setting's dotted path."""
+    """`method`, `robot`, `camera` and `config` choose the files; others are settings' paths."""
     given = dict(given)
     method, config = given.pop("method", "default"), given.pop("config", None)
+    presets = {kind: str(given.pop(kind)) for kind in ("robot", "camera") if kind in given}
     overrides: dict[str, Any] = {}
     for name, value in sorted(given.items(), reverse=True):
         *sections, key = name.split(".")
@@ -36,7 +37,8 @@ def settings_from_parameters(given: dict[str, Any]) -> Settings:
         for part in sections:
             section = section.setdefault(part, {})
         section[key] = value
-    return load_settings(str(method), None if config is None else Path(str(config)), overrides)
+    file = None if config is None else Path(str(config))
+    return load_settings(str(method), file, overrides, **presets)
 
 
 def declare_settings(node: Node, settings: Settings) -> None:

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
+from diagnostic_msgs.msg import DiagnosticArray
 from lifelong_crossnav import msg, srv
 from lifelong_crossnav.action import FindObjects
 from nav_msgs.msg import Path
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
+from std_srvs.srv import SetBool, Trigger
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 MAP_FRAME = "map"
 BASE_FRAME = "base_footprint"  # at the feet
 
-# All are reliable. LATCHED also reaches a node that is discovered after the message was sent.
+# These are reliable. LATCHED also reaches a node that is discovered after the message was sent.
+NEWEST = QoSProfile(depth=1)
 STREAM = QoSProfile(depth=2)
 LATCHED = QoSProfile(depth=2, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -41,6 +44,7 @@ TF_STATIC = Topic(
     "/tf_static", TFMessage, QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 )
 CLOCK = Topic("/clock", Clock, STREAM)
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, QoSProfile(depth=50))
 
 FRAME = Topic("frame", msg.Frame, LATCHED)
 POSE = Topic("frame_pose", msg.FramePose, LATCHED)
@@ -50,6 +54,15 @@ STAIR_REPORT = Topic("stair_report", msg.StairReport, LATCHED)
 MEMORY_REPORT = Topic("memory_report", msg.MemoryReport, LATCHED)
 DECISION = Topic("decision", msg.Decision, LATCHED)
 COMMAND = Topic("command", msg.Command, LATCHED)
+SEARCH = Topic("search", msg.Search, LATCHED)
+
+# Only on a robot.
+DEPTH_FRAME = Topic("depth_frame", msg.Frame, NEWEST)
+DRIVE = Topic("drive", msg.Drive, NEWEST)
+GUARD_STATE = Topic("guard_state", msg.GuardState, NEWEST)
+HEARTBEAT = Topic(
+    "heartbeat", msg.Heartbeat, QoSProfile(depth=12, reliability=ReliabilityPolicy.BEST_EFFORT)
+)
 
 LAYER = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 VOXEL_LAYER = Topic("layers/voxels", PointCloud2, LAYER)
@@ -70,6 +83,8 @@ SET_GOAL = Service("semantic_memory/set_goal", srv.SetGoal)
 QUERY_MEMORY = Service("semantic_memory/query", srv.QueryMemory)
 GET_TRAVEL_COSTS = Service("planner/get_travel_costs", srv.GetTravelCosts)
 GET_PATH = Service("planner/get_path", srv.GetPath)
+STOP = Service("motion_guard/stop", Trigger)
+STAIR_MODE = Service("stair_mode", SetBool)  # the base offers it
 
 # The policy is first: once it is reset, it asks nothing more of the others.
 STAGE_NODES = (

@@ -14,7 +14,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from crossnav import messages as m
-from crossnav.actions import Action, Outcome
+from crossnav.actions import Action, Outcome, Velocity
 from crossnav.errors import CrossNavError
 from crossnav.sensing.frame import Frame, Intrinsics, Pose, TrueLabels
 from crossnav_ros.conversions import basics, planning, reports, sensing
@@ -49,6 +49,8 @@ def test_reports(assert_identical, seed, n):
         rng.integers(8, size=n, dtype=np.uint8),
         rng.integers(-1, 2**31, size=(n, 8), dtype=np.int32),
         np.asfortranarray(points(rng, n)),
+        rng.integers(6, size=(n, 8), dtype=np.uint8),
+        rng.integers(256, size=(n, 8, 2), dtype=np.uint8),
     )
     update = m.MapUpdate(seed, cells, points(rng, 2 * n), candidates(rng, n))
     assert_identical(
@@ -57,7 +59,7 @@ def test_reports(assert_identical, seed, n):
     cue = m.StairCue(seed, rng.random((n, 2 * n), np.float32))
     assert_identical(cue, reports.stair_cue_from_ros(sent(reports.stair_cue_to_ros(cue, HEADER))))
     stairs = m.StairReport(
-        seed, *(candidates(rng, n) for _ in range(3)), points(rng, n), points(rng, 3 * n)
+        seed, *(candidates(rng, n) for _ in range(3)), points(rng, n), points(rng, 3 * n), "é" * n
     )
     assert_identical(
         stairs, reports.stair_report_from_ros(sent(reports.stair_report_to_ros(stairs, HEADER)))
@@ -78,10 +80,14 @@ def test_planning(assert_identical, seed, n):
     rng = np.random.default_rng(seed)
     regions = m.Regions(rng.normal(size=(n, 3)), rng.random(n), rng.random(n))
     assert_identical(regions, planning.regions_from_ros(sent(planning.regions_to_ros(regions))))
-    costs = m.TravelCosts(np.where(rng.random(n) < 0.5, np.inf, rng.random(n)), regions.centres)
+    costs = m.TravelCosts(
+        np.where(rng.random(n) < 0.5, np.inf, rng.random(n)), regions.centres, n > 2
+    )
     assert_identical(
         costs, planning.travel_costs_from_ros(sent(planning.travel_costs_to_ros(costs)))
     )
+    velocity = Velocity(*rng.normal(size=3).tolist())
+    assert planning.velocity_from_ros(sent(planning.velocity_to_ros(velocity))) == velocity
     command = m.Command(seed, Action(n), points(rng, n))
     assert_identical(
         command, planning.command_from_ros(sent(planning.command_to_ros(command, HEADER)))
@@ -97,6 +103,7 @@ def test_planning(assert_identical, seed, n):
         outcome=list(Outcome)[n],
         found=rng.normal(size=3),
         candidates=candidates(rng, n),
+        reason="The stairs are too steep.",
     )
     for decision in (full, m.Decision(seed, m.Mode.IDLE)):
         back = planning.decision_from_ros(sent(planning.decision_to_ros(decision, HEADER)))
@@ -115,7 +122,7 @@ def test_sensing(assert_identical, seed, n):
     frame = Frame(seed, colour, depth, k, *rng.normal(size=(2, 4, 4)), labels if n % 2 else None)
     assert_identical(frame, sensing.frame_from_ros(sent(sensing.frame_to_ros(frame, HEADER))))
     assert sensing.intrinsics_from_ros(sent(sensing.intrinsics_to_ros(k, HEADER))) == k
-    pose = Pose(*rng.normal(size=(2, 3)), rng.random(), rng.random())
+    pose = Pose(*rng.normal(size=(2, 3)), *rng.random(3).tolist())
     assert_identical(pose, sensing.pose_from_ros(sent(sensing.pose_to_ros(pose, seed, HEADER))))
     assert basics.stamp_from_ros(sent(basics.stamp_to_ros(seed * 10**8 + n))) == seed * 10**8 + n
 
@@ -140,7 +147,11 @@ def test_a_broken_image_is_explained(encoding, complaint):
     "Candidate Cells MapUpdate StairCue StairReport Sighting MemoryReport Decision Command".split(),  # noqa: SIM905
 )
 def test_each_interface_has_the_fields_of_its_dataclass(name):
-    declared = set(getattr(msg, name).get_fields_and_field_types()) - {"header"}
+    declared = set(getattr(msg, name).get_fields_and_field_types()) - {
+        "header",
+        "map_id",
+        "version",
+    }
     assert declared == {field.name for field in fields(getattr(m, name))}
 
 
@@ -148,5 +159,6 @@ def test_constants_agree_with_the_enums():
     pairs = [(msg.Candidate, m.Kind), (msg.Cells, m.VoxelState), (msg.Decision, m.Mode)]
     for message, enum in [*pairs, (msg.Command, Action)]:
         assert [getattr(message, one.name) for one in enum] == [one.value for one in enum]
-    for outcome in set(Outcome) - {Outcome.WRONG_OBJECT, Outcome.DECLARED_TOO_FAR}:
+    scorers = {"WRONG_OBJECT", "DECLARED_TOO_FAR", "FELL"}
+    for outcome in (outcome for outcome in Outcome if outcome.name not in scorers):
         assert getattr(FindObjects.Result, outcome.name) == outcome.value

@@ -1,11 +1,12 @@
 """What passes between the policy, the planner and the robot."""
 
 import numpy as np
+from geometry_msgs.msg import Twist, Vector3
 from lifelong_crossnav import msg
 from lifelong_crossnav.srv import GetTravelCosts
 from std_msgs.msg import Header
 
-from crossnav.actions import Action, Outcome
+from crossnav.actions import Action, Outcome, Velocity
 from crossnav.errors import CrossNavError
 from crossnav.messages import Command, Decision, Mode, Regions, TravelCosts
 from crossnav_ros.conversions.basics import (
@@ -44,12 +45,15 @@ def regions_from_ros(request: GetTravelCosts.Request) -> Regions:
 
 def travel_costs_to_ros(costs: TravelCosts) -> GetTravelCosts.Response:
     return GetTravelCosts.Response(
-        costs=array_to_ros(costs.costs, np.float64), places=array_to_ros(costs.places, np.float64)
+        costs=array_to_ros(costs.costs, np.float64),
+        places=array_to_ros(costs.places, np.float64),
+        stairs_refused=bool(costs.stairs_refused),
     )
 
 
 def travel_costs_from_ros(response: GetTravelCosts.Response) -> TravelCosts:
-    return TravelCosts(array_from_ros(response.costs), array_from_ros(response.places, 3))
+    costs, places = array_from_ros(response.costs), array_from_ros(response.places, 3)
+    return TravelCosts(costs, places, response.stairs_refused)
 
 
 def decision_to_ros(decision: Decision, header: Header) -> msg.Decision:
@@ -65,6 +69,7 @@ def decision_to_ros(decision: Decision, header: Header) -> msg.Decision:
         outcome="" if decision.outcome is None else decision.outcome.value,
         found=[] if decision.found is None else [point_to_ros(decision.found)],
         candidates=candidates_to_ros(decision.candidates),
+        reason=decision.reason,
     )
 
 
@@ -80,6 +85,7 @@ def decision_from_ros(decision: msg.Decision) -> Decision:
         outcome=Outcome(decision.outcome) if decision.outcome else None,
         found=point_from_ros(decision.found[0]) if decision.found else None,
         candidates=candidates_from_ros(decision.candidates),
+        reason=decision.reason,
     )
 
 
@@ -94,3 +100,12 @@ def command_to_ros(command: Command, header: Header) -> msg.Command:
 
 def command_from_ros(command: msg.Command) -> Command:
     return Command(command.frame_id, Action(command.action), array_from_ros(command.path, 3))
+
+
+def velocity_to_ros(velocity: Velocity) -> Twist:
+    forward, left, turn = map(float, velocity)
+    return Twist(linear=Vector3(x=forward, y=left), angular=Vector3(z=turn))
+
+
+def velocity_from_ros(twist: Twist) -> Velocity:
+    return Velocity(twist.linear.x, twist.linear.y, twist.angular.z)

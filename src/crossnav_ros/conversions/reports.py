@@ -53,6 +53,8 @@ def cells_to_ros(cells: Cells) -> msg.Cells:
         states=array_to_ros(cells.states, np.uint8),
         links=array_to_ros(cells.links, np.int32),
         distances=array_to_ros(cells.distances, np.float32),
+        sides=array_to_ros(cells.sides, np.uint8),
+        walls=array_to_ros(cells.walls, np.uint8),
     )
 
 
@@ -63,6 +65,8 @@ def cells_from_ros(cells: msg.Cells) -> Cells:
         states=array_from_ros(cells.states),
         links=array_from_ros(cells.links, 8),
         distances=array_from_ros(cells.distances, 3),
+        sides=array_from_ros(cells.sides, 8),
+        walls=array_from_ros(cells.walls, 8, 2),
     )
 
 
@@ -103,6 +107,7 @@ def stair_report_to_ros(report: StairReport, header: Header) -> msg.StairReport:
         frontier=candidates_to_ros(report.frontier),
         promoted=array_to_ros(report.promoted, np.float32),
         rejected=array_to_ros(report.rejected, np.float32),
+        refusal=report.refusal,
     )
 
 
@@ -114,6 +119,7 @@ def stair_report_from_ros(report: msg.StairReport) -> StairReport:
         frontier=candidates_from_ros(report.frontier),
         promoted=array_from_ros(report.promoted, 3),
         rejected=array_from_ros(report.rejected, 3),
+        refusal=report.refusal,
     )
 
 

@@ -87,8 +87,10 @@ def pose_to_ros(pose: Pose, frame_id: int, header: Header) -> msg.FramePose:
         camera=point_to_ros(pose.camera),
         yaw=float(pose.yaw),
         tilt=float(pose.tilt),
+        half_view=float(pose.half_view),
     )
 
 
 def pose_from_ros(pose: msg.FramePose) -> Pose:
-    return Pose(point_from_ros(pose.feet), point_from_ros(pose.camera), pose.yaw, pose.tilt)
+    feet, camera = point_from_ros(pose.feet), point_from_ros(pose.camera)
+    return Pose(feet, camera, pose.yaw, pose.tilt, pose.half_view)

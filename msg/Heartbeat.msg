@@ -1,0 +1,2 @@
+# On a robot, ten times a second: this node is at work.
+string node
