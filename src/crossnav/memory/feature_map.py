@@ -1,94 +1,109 @@
 """Vision-language features fused into surface voxels. They know nothing of any goal."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from crossnav.arrays import Floats, Ints
-from crossnav.mapping.key_index import KeyIndex, grown, voxel_keys
+from crossnav.mapping.key_index import grown
+from crossnav.memory import codes
+from crossnav.memory.fusion import Stored, add_votes, group, lift_patches
+from crossnav.memory.sight import Camera, Noise, rows_seen_empty
+from crossnav.memory.voxel_rows import VoxelRows
 from crossnav.perception.interfaces import Query
-from crossnav.sensing.frame import Frame
-from crossnav.sensing.sampling import Samples, sample
+from crossnav.storage.container import Layers
 
-BEST_DISTANCE, DISTANCE_SCALE = 1.0, 1.5  # m
-BACKGROUND = 1.35  # times the depth of a patch's middle
-GRADIENT_SCALE = 8.0  # the slant of a surface, as a tangent, that halves the confidence
+AROUND = np.indices((3, 3, 3)).reshape(3, -1).T - 1
+COMPANY = 4  # voxels that go together, within one's neighbourhood, are a thing and not noise
 
 
 class FeatureMap:
-    def __init__(self, voxel_size: float, max_range: float, dimensions: int) -> None:
-        self._voxel_size, self._max_range = voxel_size, max_range
-        self._index = KeyIndex()
-        self._features = np.zeros((0, dimensions), np.float16)  # running means
-        self._weights = np.zeros(0, np.float32)  # 0 for a voxel that was cleared
-        self._seen_from = np.zeros((0, 4), np.float32)  # the best view's camera and confidence
+    def __init__(self, voxel_size: float, probe: Floats) -> None:
+        """`probe` is the encoder's query for a fixed text. Its rivals are the usual ones."""
+        self.voxel_size = voxel_size
+        self._probe = probe
+        self._gains = codes.gains(probe.shape[1])
+        self._random = np.random.default_rng(0)
+        self._rows = VoxelRows()
+        numbers = (np.zeros(shape, np.float32) for shape in (0, 0, (0, 4)))
+        self._stored = Stored(codes.padded(np.zeros((0, probe.shape[1]), np.int8)), *numbers)
+        self._totals = np.zeros(0, np.float32)  # the usual rivals' `log_odds`
 
-    def fuse(self, frame: Frame, features: Floats) -> None:
-        grid = features.shape[:2]
-        samples = _without_background(frame, sample(frame, self._max_range), grid)
-        confidence = _confidence(frame, samples)
-        sample_rows = self._index.add(voxel_keys(samples.points, self._voxel_size))
-        rows, voxel = np.unique(sample_rows, return_inverse=True)
-        self._features = grown(self._features, len(self._index))
-        self._weights = grown(self._weights, len(self._index))
-        self._seen_from = grown(self._seen_from, len(self._index))
+    def restore(self, layers: Layers) -> None:
+        """Takes a copy of layers that passed `check_layers`."""
+        self._rows = VoxelRows()
+        self._rows.add(layers["voxels"])
+        numbers = (layers[name].copy() for name in Stored._fields[1:])
+        self._stored = stored = Stored(codes.padded(layers["codes"]), *numbers)
+        self._totals = codes.log_odds(stored.codes, stored.steps, self._probe[1:])
 
-        # A frame gives each voxel one vote, however many of its pixels fall there.
-        shares = confidence / np.bincount(voxel)[voxel]
-        patch = np.ravel_multi_index(samples.grid_cells(grid), grid)
-        votes = csr_matrix((shares, (voxel, patch)), (len(rows), grid[0] * grid[1]), np.float32)
-        added = np.bincount(voxel, shares).astype(np.float32)
-        sums = self._features[rows] * self._weights[rows, None]
-        sums += votes @ features.reshape(-1, features.shape[-1])
-        self._weights[rows] += added
-        self._features[rows] = sums / self._weights[rows, None]
+    def layers(self) -> Layers:
+        """A copy of all that the map knows."""
+        rows = {name: array[: len(self)] for name, array in self._stored._asdict().items()}
+        rows["codes"] = rows["codes"][:, : len(self._gains)]
+        layers = {"probe": self._probe, "voxels": self._rows.voxels, **rows}
+        return {name: array.copy() for name, array in layers.items()}
 
-        better = added > self._seen_from[rows, 3]
-        self._seen_from[rows[better], :3] = frame.pose.camera
-        self._seen_from[rows[better], 3] = added[better]
+    def __len__(self) -> int:
+        return len(self._rows)
 
-    def forget(self, points: Floats) -> None:
-        rows = self._rows_at(points)
-        self._weights[rows] = 0
-        self._seen_from[rows] = 0
+    def fuse(self, camera: Camera, features: Floats, max_range: float) -> None:
+        grid = (features.shape[0], features.shape[1])
+        voxels, patches, confidence = lift_patches(camera, grid, max_range, self.voxel_size)
+        groups = group(self._rows.add(voxels))
+        self._stored = stored = Stored(*(grown(array, len(self)) for array in self._stored))
+        self._totals = grown(self._totals, len(self))
+        flat = np.ascontiguousarray(features, np.float32).reshape(-1, features.shape[2])
+        dither = self._random.random(len(self._gains), np.float32)
+        position = camera.pose[:3, 3].copy()
+        add_votes(stored, groups, patches, confidence, flat, self._gains, dither, position)
+        rows = groups[0]
+        changed = (stored.codes.take(rows, axis=0), stored.steps[rows])
+        self._totals[rows] = codes.log_odds(*changed, self._probe[1:])
 
-    def similarity_at(self, points: Floats, query: Query) -> Floats:
-        """The similarity of each remembered voxel that the points fall in."""
-        return query.similarity(self._features[self._rows_at(points)].astype(np.float32))
+    def seen_empty(self, camera: Camera, noise: Noise, reach: float) -> Ints:
+        """The voxels that the camera sees through. Features reach farther than geometry does, so
+        mapping cannot clear them all."""
+        rows = self._rows
+        found = rows_seen_empty(
+            rows.blocks.table, rows.slots, self.voxel_size, camera, noise, reach
+        )
+        return rows.voxels[found]
 
-    def field(self, query: Query) -> tuple[Floats, Floats, Floats]:
-        """Every voxel's centre, its similarity, and the camera position that saw it best."""
-        rows = np.flatnonzero(self._weights > 0)
-        centres = (self._index.keys[rows] + 0.5) * self._voxel_size
-        similarity = query.similarity(self._features[rows].astype(np.float32))
-        return centres, similarity, self._seen_from[rows, :3]
+    def forget(self, voxels: Ints) -> Ints:
+        """Removes the voxels, and gives those of them that went in company. What touches these goes
+        too, since features blur: the floor under a chair has taken on the chair's."""
+        gone = VoxelRows()
+        gone.add(voxels)
+        around = gone.voxels[:, None] + AROUND
+        neighbours = (gone.find(around.reshape(-1, 3)) >= 0).reshape(-1, len(AROUND))
+        company = neighbours.sum(axis=1) >= COMPANY
+        rows = self._rows.find(np.vstack([gone.voxels, around[company].reshape(-1, 3)]))
+        before = len(self)
+        gaps, moved = self._rows.remove(np.unique(rows[rows >= 0]))
+        for array in (*self._stored, self._totals):
+            array[gaps] = array[moved]
+            array[len(self) : before] = 0
+        return gone.voxels[company]
 
-    def _rows_at(self, points: Floats) -> Ints:
-        rows = np.unique(self._index.find(voxel_keys(points, self._voxel_size)))
-        rows = rows[rows >= 0]
-        return rows[self._weights[rows] > 0]
+    def holds(self, voxels: Ints) -> np.ndarray:
+        return self._rows.find(voxels) >= 0
 
+    def similarity(self, query: Query) -> Floats:
+        """Every voxel's similarity to the text."""
+        return self._similarity(slice(len(self)), query)
 
-def _without_background(frame: Frame, samples: Samples, grid: tuple[int, ...]) -> Samples:
-    """Leaves out what shows past the outline of the thing in the middle of a patch."""
-    middles = [
-        ((cell + 0.5) * size / count).astype(int)
-        for cell, size, count in zip(samples.grid_cells(grid), frame.depth.shape, grid, strict=True)
-    ]
-    subject = frame.depth[middles[0], middles[1]]
-    kept = (subject == 0) | (frame.depth[samples.rows, samples.columns] < BACKGROUND * subject)
-    return Samples(
-        samples.rows[kept], samples.columns[kept], samples.points[kept], frame.depth.shape
-    )
+    def similarity_at(self, voxels: Ints, query: Query) -> tuple[Ints, Floats]:
+        """Those of the voxels that are remembered, each once, and their similarity."""
+        rows = self._rows.find(voxels)
+        rows = group(rows[rows >= 0])[0]
+        return self._rows.voxels[rows], self._similarity(rows, query)
 
+    def centres(self) -> Floats:
+        return (self._rows.voxels + 0.5) * self.voxel_size
 
-def _confidence(frame: Frame, samples: Samples) -> Floats:
-    """It falls with the depth's gradient, and with the distance from the best one."""
-    depth, rows, columns = frame.depth, samples.rows, samples.columns
-    here = depth[rows, columns]
-    change = np.maximum(
-        np.abs(depth[np.maximum(rows - 1, 0), columns] - here),
-        np.abs(depth[rows, np.maximum(columns - 1, 0)] - here),
-    )
-    slant = change * frame.intrinsics.fx / here
-    off_distance = (here - BEST_DISTANCE) / DISTANCE_SCALE
-    return 1 / ((1 + (slant / GRADIENT_SCALE) ** 2) * (1 + off_distance**2))
+    def seen_from(self) -> Floats:
+        """The camera position that saw each voxel best."""
+        return self._stored.seen_from[: len(self), :3]
+
+    def _similarity(self, rows: Ints | slice, query: Query) -> Floats:
+        stored = (self._stored.codes[rows], self._stored.steps[rows], self._totals[rows])
+        return codes.similarity(*stored, self._probe[1:], query)

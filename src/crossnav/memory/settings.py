@@ -15,6 +15,9 @@ class MemorySettings(Section):
     view_angle_degrees: float = Field(
         default=50.0, gt=0, le=180, description="unless it is turned so far"
     )
+    view_lifetime: int = Field(
+        default=300, ge=1, le=2000, description="frames after which they look at it again"
+    )
     sighting_range: float = Field(default=7.0, gt=0, le=20, description="m")
     live_score: float = Field(
         default=0.5, ge=0, le=1, description="the least score that makes a Live POI"

@@ -17,10 +17,11 @@ class Query:
 
     def similarity(self, features: Floats) -> Floats:
         """The probability, (...), that each feature, (..., D) of any length, shows the text."""
-        length = np.maximum(np.linalg.norm(features, axis=-1, keepdims=True), 1e-9)
-        logits = features @ self.prompts.T / length
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return odds[..., 0] / odds.sum(axis=-1)
+        rows = features.reshape(-1, features.shape[-1])
+        length = np.maximum(np.sqrt(np.einsum("nd,nd->n", rows, rows)), 1e-9)
+        logits = self.prompts @ rows.T / length
+        odds = np.exp(logits - logits.max(axis=0))
+        return (odds[0] / odds.sum(axis=0)).reshape(features.shape[:-1])
 
 
 @dataclass(frozen=True)
