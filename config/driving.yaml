@@ -1,4 +1,6 @@
 # What every robot profile starts from: a fixed camera, real depth, and steps of 0.4 s.
+body:
+  tilt_degrees: 0.0
 robot:
   continuous: true
 sensing:
@@ -6,5 +8,7 @@ sensing:
   pose_noise: 0.01
 mapping:
   max_range: 4.0
+planning:
+  refusal_steps: 300
 policy:
   level_scans: false

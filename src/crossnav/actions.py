@@ -25,7 +25,7 @@ class Velocity(NamedTuple):
 
 
 class Outcome(str, Enum):
-    """How the search for one goal ended. Only a scorer can tell the last two."""
+    """How the search for one goal ended. Only a scorer can tell the last three."""
 
     SUCCESS = "success"
     NOTHING_LEFT_TO_EXPLORE = "nothing_left_to_explore"
@@ -35,3 +35,4 @@ class Outcome(str, Enum):
     CANCELLED = "cancelled"
     WRONG_OBJECT = "wrong_object"
     DECLARED_TOO_FAR = "declared_too_far"
+    FELL = "fell"

@@ -4,6 +4,7 @@ import math
 
 from pydantic import Field
 
+from crossnav.arrays import Bools, Floats
 from crossnav.geometry import wrap
 from crossnav.settings_base import Section
 
@@ -24,7 +25,17 @@ class Body(Section):
     camera_height: float = Field(default=0.88, gt=0, le=2.5, description="m above the feet")
     forward_step: float = Field(default=0.25, gt=0, le=1, description="m in one forward action")
     turn_degrees: float = Field(default=30.0, ge=1, le=90, description="in one turn action")
-    tilt_degrees: float = Field(default=30.0, ge=1, le=60, description="in one look action")
+    tilt_degrees: float = Field(default=30.0, ge=0, le=60, description="in one look; 0 if fixed")
+
+    @property
+    def turning_radius(self) -> float:
+        return math.hypot(self.length / 2, self.radius)
+
+    def covers(self, ahead: Floats, left: Floats) -> Bools:
+        """Whether points, in the body's axes, lie under it."""
+        if self.length:
+            return (abs(ahead) <= self.length / 2) & (abs(left) <= self.radius)
+        return ahead**2 + left**2 <= self.radius**2
 
     def turns(self, angle: float) -> int:
         """The left turns, negative for right, that come nearest to a change of yaw."""
@@ -32,4 +43,4 @@ class Body(Section):
 
     def looks(self, angle: float) -> int:
         """The looks up, negative for down, that come nearest to a change of tilt."""
-        return round(math.degrees(angle) / self.tilt_degrees)
+        return round(math.degrees(angle) / self.tilt_degrees) if self.tilt_degrees else 0

@@ -138,7 +138,10 @@ class TravelCosts:
 
 @dataclass(frozen=True)
 class Decision:
-    """From the navigation policy: go to `target`, or else look along `yaw`, or else end."""
+    """From the navigation policy: look along `yaw`, or else go to `target`, or else end.
+
+    With both, a robot whose camera is fixed moves until it has the target in view.
+    """
 
     frame_id: int
     mode: Mode

@@ -27,6 +27,7 @@ class Navigator:
         if models is None:
             models = load_object_models(settings.perception)
             segmenter = segmenter or load_stair_segmenter(settings.perception)
+        self.settings = settings
         self.ingest = Ingest(settings)
         self.mapping = VoxelMapping(settings)
         self.memory = SemanticMemory(settings, models)

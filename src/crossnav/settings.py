@@ -40,7 +40,9 @@ class Settings(Section):
     @property
     def inflation(self) -> float:
         """The distance from an obstacle's voxel, centre to centre, at which the body is clear."""
-        return self.body.radius + 0.9 * self.mapping.voxel_size
+        # A robot that drives checks its footprint against the walls' points, so routes may dare.
+        spare = 0.2 if self.robot.continuous else 0.9
+        return self.body.radius + spare * self.mapping.voxel_size
 
 
 def load_settings(

@@ -47,6 +47,14 @@ def _rows(table: Ints, keys: Ints, count: Ints, wanted: Ints, add: bool) -> Ints
     return rows
 
 
+@njit(cache=True)
+def _box_rows(table: Ints, first: Ints, extent: Ints) -> Ints:
+    rows = np.empty((extent[0], extent[1], extent[2]), np.int32)
+    for i, j, k in np.ndindex(rows.shape):
+        rows[i, j, k] = find_row(table, first[0] + i, first[1] + j, first[2] + k)
+    return rows
+
+
 def voxel_keys(points: Floats, voxel_size: float) -> Ints:
     return np.floor(points.astype(np.float64) / voxel_size).astype(np.int64)
 
@@ -83,6 +91,10 @@ class KeyIndex:
     def find(self, keys: Ints) -> Ints:
         """The rows of (N, 3) keys, -1 for the unknown ones."""
         return _rows(self.table, self.keys, self.count, np.ascontiguousarray(keys, np.int64), False)
+
+    def find_box(self, first: Ints, extent: Ints) -> Ints:
+        """The rows of a box of keys, in its shape."""
+        return _box_rows(self.table, first, extent)
 
     def add(self, keys: Ints) -> Ints:
         """The rows of (N, 3) keys, which are added where they are new."""

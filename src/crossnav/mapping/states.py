@@ -6,6 +6,8 @@ from crossnav.arrays import Ints
 from crossnav.mapping.grid import BLOCK, VoxelGrid
 from crossnav.messages import VoxelState
 
+LABELS = (0, VoxelState.STAIR, VoxelState.STAIR_EXPANDED, VoxelState.FAKE_STAIR)
+
 
 def voxel_states(grid: VoxelGrid, support_search: float) -> tuple[Ints, Ints]:
     """Every observed voxel, (N, 3), and its state."""

@@ -1,4 +1,5 @@
-"""Where a body can stand in a dense window of the map, and what lies around each such place."""
+"""Where a body can stand, and what lies around each such place. Voxels count from a window's
+corner, and so do heights."""
 
 import math
 from typing import NamedTuple
@@ -6,21 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from crossnav.arrays import Floats, Ints
-from crossnav.mapping.grid import SUBDIVISIONS
-from crossnav.walk_graph import COMPASS, DROP, OBSTACLE, UNSEEN
+from crossnav.arrays import Bools, Floats, Ints
+from crossnav.mapping.grid import SUBDIVISIONS, Window
+from crossnav.walk_graph import CLIFF, COMPASS, DIP, OPEN, SHADOW, UNKNOWN, WALL
 
-# What lies on one side of a cell. A dip is air below the feet, whose depth the body may yet take.
-# A shadow is a strip too narrow to hide a hazard, with ground that the body can reach beyond it.
-OPEN, WALL, DIP, CLIFF, UNKNOWN, SHADOW = range(6)
 BRINK = 3  # voxels; an edge hides the air just beyond it, so a drop counts from this far
 BELOW = 0.3  # voxels that free air must lie under a limit to count as beyond it
-
-
-class Window(NamedTuple):
-    evidence: Ints
-    top: Ints
-    label: Ints
+FLOOR = 1  # the VoxelState of a surface with no label
+EAST, NORTH = (tuple(axis) for axis in COMPASS.T.tolist())
 
 
 class Limits(NamedTuple):
@@ -31,59 +25,87 @@ class Limits(NamedTuple):
     climb: float
     long_link: float
     margin: float  # distances to hazards are counted up to here
+    outline: bool  # walls are placed within their voxels, for a body that has a true footprint
+
+
+class Places(NamedTuple):
+    """The walkable cells, by id."""
+
+    voxels: Ints  # in the map, not in a window
+    tops: Ints
+    states: Ints
+    links: Ints
+    sides: Ints
+    walls: Ints
+    reaches: Ints  # (N, 8): how many columns each side depends on
+    differs: Bools  # from what was last published
+
+
+@njit(cache=True, _nrt=False)
+def find_places(
+    window: Window, limits: Limits, places: Places, count: int, dirty: Bools, low: int, high: int
+) -> int:
+    """Makes a place of each surface voxel with air on it and no obstacle overhead, and of no
+    other, in the dirty columns from `low` to `high`. Gives the new count of ids."""
+    first, rows, evidence, _, top, _, label, cell = window
+    for x in range(dirty.shape[0]):
+        for y in range(dirty.shape[1]):
+            if not dirty[x, y]:
+                continue
+            a, b, clear, above = x & 7, y & 7, 0, 0
+            for z in range(high + limits.height, low - 1, -1):
+                row, c = rows[x >> 3, y >> 3, z >> 3], z & 7
+                known = evidence[row, a, b, c] if row >= 0 else 0
+                stands = known > 0 and clear >= limits.height and above < 0
+                clear, above = 0 if known > 0 else clear + 1, known
+                if known == 0 or z > high or not (stands or cell[row, a, b, c]):
+                    continue
+                if cell[row, a, b, c] == 0:
+                    places.voxels[count, 0] = x + 8 * first[0]
+                    places.voxels[count, 1] = y + 8 * first[1]
+                    places.voxels[count, 2] = z + 8 * first[2]
+                    count += 1
+                    cell[row, a, b, c] = count
+                n, state = cell[row, a, b, c] - 1, max(label[row, a, b, c], FLOOR) if stands else 0
+                if places.states[n] != state or (stands and places.tops[n] != top[row, a, b, c]):
+                    places.states[n], places.tops[n] = state, top[row, a, b, c]
+                    places.differs[n] = True
+    return count
 
 
 @njit(cache=True, inline="always")
-def _height(window: Window, x: int, y: int, z: int) -> float:
-    return z + (window.top[x, y, z] + 0.5) / SUBDIVISIONS
-
-
-@njit(cache=True)
-def find_places(window: Window, limits: Limits) -> tuple[Ints, Floats]:
-    """The surface voxels with air on them and no obstacle overhead, and their heights."""
-    evidence = window.evidence
-    found, heights = [], []
-    for x in range(evidence.shape[0]):
-        for y in range(evidence.shape[1]):
-            clear = 0
-            for z in range(evidence.shape[2] - 1, -1, -1):
-                if evidence[x, y, z] <= 0:
-                    clear += 1
-                    continue
-                if clear >= limits.height and evidence[x, y, z + 1] < 0:
-                    found.extend([x, y, z])
-                    heights.append(_height(window, x, y, z))
-                clear = 0
-    return np.array(found, np.int64).reshape(-1, 3), np.array(heights)
-
-
-@njit(cache=True)
 def _column(
-    window: Window, limits: Limits, place_at: Ints, x: int, y: int, feet: float, on_stairs: bool
+    window: Window, limits: Limits, states: Ints, x: int, y: int, feet: float, on_stairs: bool
 ) -> tuple[int, int]:
     """What a body with its feet at that height meets in a column, and the place there or -1."""
-    if not (0 <= x < place_at.shape[0] and 0 <= y < place_at.shape[1]):
-        return UNKNOWN, -1
-    side, level = UNKNOWN, int(feet)
+    side, level, a, b = UNKNOWN, int(feet), np.uint64(x & 7), np.uint64(y & 7)
     blocked = False  # by something overhead, which is no guard against a drop under it
     open_above = True  # air under an unseen floor, as seen from the storey below, is no drop
-    for z in range(level + limits.height, max(level - int(limits.climb) - 4, -1), -1):
-        if window.evidence[x, y, z] > 0:
-            rise, place = _height(window, x, y, z) - feet, place_at[x, y, z]
+    for z in range(level + limits.height, level - int(limits.climb) - 4, -1):
+        row = window.rows[np.uint64(x >> 3), np.uint64(y >> 3), np.uint64(z >> 3)]
+        c = np.uint64(z & 7)
+        known = window.evidence[np.uint64(row), a, b, c] if row >= 0 else 0
+        if known > 0:
+            rise = z + (window.top[row, a, b, c] + 0.5) / SUBDIVISIONS - feet
             if rise > limits.climb:
                 blocked = True
                 continue
+            place = window.cell[row, a, b, c] - 1
+            place = place if place >= 0 and states[place] else -1
             if rise < 0 and place < 0 and not open_above:
                 break
             if rise < -limits.climb:
                 return CLIFF, -1
             if blocked:
                 return WALL, -1
-            if abs(rise) <= limits.step or (place >= 0 and (on_stairs or window.label[x, y, z])):
+            stairs = on_stairs or window.label[row, a, b, c] > 0
+            if abs(rise) <= limits.step or (place >= 0 and stairs):
                 return (OPEN if place >= 0 else UNKNOWN), place
             return (WALL if rise > 0 else UNKNOWN if on_stairs else DIP), place
-        if window.evidence[x, y, z] == 0:
-            open_above = open_above and z > level
+        if z > level:
+            continue
+        if known == 0:
+            open_above = False
         elif open_above:
             below = feet - (z + 0.5) - BELOW
             if below > limits.climb:
@@ -95,51 +117,100 @@ def _column(
     return side, -1
 
 
-@njit(cache=True)
-def link_places(window: Window, limits: Limits, places: Ints, heights: Floats) -> tuple[Ints, Ints]:
-    """Each place's eight sides, and the next place on each that the body could climb to.
+@njit(cache=True, inline="always")
+def _wall_point(
+    window: Window, limits: Limits, x: int, y: int, feet: float, dx: int, dy: int
+) -> tuple[int, int]:
+    """Of the points that a column holds at the body's height, the nearest to the cell beside it.
+    Without any, the wall is in the column beyond."""
+    best, least = (128 + 127 * dx, 128 + 127 * dy), math.inf
+    for z in range(int(feet + limits.step), int(feet) + limits.height + 1):
+        row, a, b, c = window.rows[x >> 3, y >> 3, z >> 3], x & 7, y & 7, z & 7
+        if row < 0 or window.evidence[row, a, b, c] <= 0:
+            continue
+        east, north = int(window.across[row, a, b, c, 0]), int(window.across[row, a, b, c, 1])
+        apart = (east - 128 + SUBDIVISIONS * dx) ** 2 + (north - 128 + SUBDIVISIONS * dy) ** 2
+        if z + window.top[row, a, b, c] / SUBDIVISIONS > feet + limits.step and apart < least:
+            best, least = (east, north), apart
+    return best
+
+
+@njit(cache=True, _nrt=False)
+def link_places(
+    window: Window, limits: Limits, places: Places, ids: Ints, dirty: Bools, relinked: Bools
+) -> None:
+    """Redoes each side that depends on a dirty column, with the next place on it that the body
+    could climb to. Marks the columns of the places that change.
 
     A link runs on over unseen columns, but never through an obstacle or across a seen drop.
     """
-    place_at = np.full(window.evidence.shape, -1, np.int32)
-    for n in range(len(places)):
-        place_at[places[n, 0], places[n, 1], places[n, 2]] = n
-    sides = np.empty((len(places), 8), np.uint8)
-    links = np.full((len(places), 8), -1, np.int32)
-    for n in range(len(places)):
-        x, y, z = places[n, 0], places[n, 1], places[n, 2]
-        on_stairs = window.label[x, y, z] > 0
+    voxels, tops, states, links, sides, walls, reaches, differs = places
+    for n in ids:
+        x, y = voxels[n, 0] - 8 * window.first[0], voxels[n, 1] - 8 * window.first[1]
+        feet = voxels[n, 2] - 8 * window.first[2] + (tops[n] + 0.5) / SUBDIVISIONS
+        on_stairs, moved = states[n] > FLOOR, differs[n]
         for d in range(8):
-            dx, dy = COMPASS[d, 0], COMPASS[d, 1]
-            side, link = _column(window, limits, place_at, x + dx, y + dy, heights[n], on_stairs)
-            sides[n, d] = side
-            reach = 2
-            while link < 0 and side in (UNKNOWN, DIP):
-                if reach * math.hypot(dx, dy) > limits.long_link + 1e-6:
+            dx, dy, stale = EAST[d], NORTH[d], moved
+            for reach in range(1, reaches[n, d] + 1):
+                stale |= dirty[x + reach * dx, y + reach * dy]
+            if not stale:
+                continue
+            side, link, reach, beyond, wall = UNKNOWN, -1, 0, UNKNOWN, (0, 0)
+            longest = (limits.long_link + 1e-6) / (math.sqrt(2.0) if d % 2 else 1.0)
+            while states[n] and link < 0 and (beyond == UNKNOWN or beyond == DIP):  # noqa: SIM109
+                if reach > 0 and reach + 1 > longest:
                     break
-                side, link = _column(
-                    window, limits, place_at, x + reach * dx, y + reach * dy, heights[n], on_stairs
-                )
-                if reach <= BRINK and sides[n, d] == UNKNOWN and side in (OPEN, DIP, CLIFF):
-                    sides[n, d] = SHADOW if side == OPEN else DIP
                 reach += 1
-            links[n, d] = link
-    return sides, links
+                beyond, link = _column(
+                    window, limits, states, x + reach * dx, y + reach * dy, feet, on_stairs
+                )
+                if reach == 1:
+                    side = beyond
+                elif reach <= BRINK and side == UNKNOWN and beyond != WALL:
+                    side = SHADOW if beyond == OPEN else UNKNOWN if beyond == UNKNOWN else DIP
+                elif reach <= BRINK and side == UNKNOWN and limits.outline and on_stairs:
+                    side = SHADOW  # behind a nosing, up to the wall
+                elif reach == 2 and side == UNKNOWN and limits.outline:
+                    side = WALL  # noise leaves a strip along each wall unsure
+            if side == WALL and limits.outline:
+                wall = _wall_point(window, limits, x + dx, y + dy, feet, dx, dy)
+            if side != sides[n, d] or link != links[n, d]:
+                relinked[x, y] = differs[n] = True
+            differs[n] |= wall[0] != walls[n, d, 0] or wall[1] != walls[n, d, 1]
+            sides[n, d], links[n, d], reaches[n, d] = side, link, reach
+            walls[n, d, 0], walls[n, d, 1] = wall
 
 
 @njit(cache=True)
-def hazard_distances(sides: Ints, links: Ints, margin: float) -> Floats:
-    """From each place, over open ground, to the nearest obstacle, drop and unseen column."""
-    distances = np.full((len(sides), 3), margin, np.float32)
-    for _ in range(math.ceil(margin)):
-        for n in range(len(sides)):
+def measure_hazards(places: Places, distances: Floats, ids: Ints, size: float, most: float) -> None:
+    """From each of those places, over open ground, to the nearest obstacle, drop and unseen
+    column. The distances of all other places hold."""
+    sides, links = places.sides, places.links
+    before = np.empty((len(ids), 3), np.float32)
+    for m, n in enumerate(ids):
+        for hazard in range(3):
+            before[m, hazard], distances[n, hazard] = distances[n, hazard], most
+    lengths, lowered = (np.float32(size), np.float32(size * math.sqrt(2.0))), True
+    while lowered:
+        lowered, ids = False, ids[::-1].copy()  # to and fro, so that it settles in a few passes
+        before = before[::-1].copy()
+        for n in ids:
+            obstacle, drop, unseen = old = distances[n, 0], distances[n, 1], distances[n, 2]
             for d in range(8):
-                length, side = math.sqrt(2.0) if d % 2 else 1.0, sides[n, d]
+                length, side = lengths[d & 1], sides[n, d]
                 if side == OPEN:
-                    for hazard in range(3):
-                        beyond = distances[links[n, d], hazard] + length
-                        distances[n, hazard] = min(distances[n, hazard], beyond)
+                    link = np.uint64(links[n, d])
+                    obstacle = min(obstacle, distances[link, 0] + length)
+                    drop = min(drop, distances[link, 1] + length)
+                    unseen = min(unseen, distances[link, 2] + length)
+                elif side == WALL:
+                    obstacle = min(obstacle, length)
+                elif side == UNKNOWN:
+                    unseen = min(unseen, length)
                 elif side != SHADOW:
-                    hazard = OBSTACLE if side == WALL else UNSEEN if side == UNKNOWN else DROP
-                    distances[n, hazard] = min(distances[n, hazard], length)
-    return distances
+                    drop = min(drop, length)
+            lowered |= (obstacle, drop, unseen) != old
+            distances[n, 0], distances[n, 1], distances[n, 2] = obstacle, drop, unseen
+    for m, n in enumerate(ids):
+        for hazard in range(3):
+            places.differs[n] |= distances[n, hazard] != before[m, hazard]

@@ -23,6 +23,8 @@ class Terrain(NamedTuple):
     states: Ints
     links: Ints
     distances: Floats
+    sides: Ints
+    walls: Ints
     refused: Bools  # a step there failed lately
     walked: Bools  # the robot has been there, so the body fits
 
@@ -32,6 +34,7 @@ class Rules(NamedTuple):
 
     voxel: float
     max_step: float
+    max_riser: float
     inflation: float  # the least distance from an obstacle
     drop_margin: float  # the least distance from a drop, and for a step from unseen ground
     escape_radius: float  # around the robot, in which both may be broken to get out
@@ -59,9 +62,12 @@ def may_link(terrain: Terrain, rules: Rules, a: int, b: int) -> bool:
     if there == 0:
         return False
     confirmed = here in (STAIR, EXPANDED), there in (STAIR, EXPANDED)
+    rise = abs(terrain.positions[a, 2] - terrain.positions[b, 2])
+    if rise > max(rules.max_step, rules.max_riser):
+        return False
     if not is_adjacent(terrain, rules, a, b):
         return rules.long_links and confirmed[0] and confirmed[1]
-    if abs(terrain.positions[a, 2] - terrain.positions[b, 2]) <= rules.max_step:
+    if rise <= rules.max_step:
         return True
     return rules.stairs if confirmed[0] or confirmed[1] else FAKE in (here, there)
 
@@ -77,7 +83,7 @@ def is_safe(terrain: Terrain, rules: Rules, cell: int) -> bool:
 
 
 @njit(cache=True, inline="always")
-def _cost_per_metre(terrain: Terrain, rules: Rules, cell: int, robot: int) -> float:
+def cost_per_metre(terrain: Terrain, rules: Rules, cell: int, robot: int) -> float:
     cost = 1.0 + rules.penalties[terrain.states[cell]]
     if not is_safe(terrain, rules, cell):
         way_out = terrain.walked[cell] or length(terrain, cell, robot) <= rules.escape_radius
@@ -115,14 +121,14 @@ def search(
         if done[cell]:
             continue
         done[cell] = True
-        leaving = _cost_per_metre(terrain, rules, cell, robot)
+        leaving = cost_per_metre(terrain, rules, cell, robot)
         for d in range(8):
             link: Any = np.int64(terrain.links[cell, d])
             if link < 0 or done[link] or not may_link(terrain, rules, cell, link):
                 continue
             if terrain.links[link, (d + 4) % 8] != cell:  # searches run both ways, and must agree
                 continue
-            rate = (leaving + _cost_per_metre(terrain, rules, link, robot)) / 2
+            rate = (leaving + cost_per_metre(terrain, rules, link, robot)) / 2
             cost = costs[cell] + rate * length(terrain, cell, link)
             if cost < costs[link]:
                 costs[link], parents[link] = cost, cell

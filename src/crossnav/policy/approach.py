@@ -82,7 +82,7 @@ def approach(context: Context, poi: Candidate) -> Behaviour[None]:
             if spot is None or is_at(context, spot.place, 0.25) or progress.stalled():
                 break
             near = plan_distance(context.pose.feet, poi.position) < context.settings.found_distance
-            yield Move(MODE, context.travel_tilt, target=spot.place, attend=near)
+            yield Move(MODE, context.travel_tilt, target=spot.place, attend=near or context.drives)
         if spot is None or (used and not spot.close):
             break
         used.append(spot.place)
@@ -99,5 +99,9 @@ def _inspect(context: Context, poi: Candidate) -> Behaviour[None]:
     offset = poi.position - context.pose.camera
     elevation = math.atan2(offset[2], math.hypot(offset[0], offset[1]))
     tilts = sorted(np.radians([0, -30]), key=lambda tilt: abs(tilt - elevation))
-    for tilt in (*tilts, tilts[0]) if abs(context.pose.tilt - tilts[0]) < 0.1 else tilts:
+    if not context.body.tilt_degrees:
+        tilts = tilts[:1]
+    elif abs(context.pose.tilt - tilts[0]) < 0.1:
+        tilts.append(tilts[0])
+    for tilt in tilts:
         yield from look(context, MODE, heading(offset), float(tilt), attend=True)

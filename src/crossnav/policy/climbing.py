@@ -8,6 +8,7 @@ from crossnav.geometry import heading
 from crossnav.messages import Candidate, Mode
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.motions import Progress, is_at, look, turn_round
+from crossnav.stairs.flights import STANDOFF
 
 MODE = Mode.STAIR_EXPLORE
 PROMOTION_DELAY = 2  # frames from the decision to the planning graph
@@ -18,7 +19,8 @@ def enter_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
     tilt = STEEP if way < 0 else context.travel_tilt
     for aside in (0, 30, -30):
         yaw = heading(entrance.direction) + math.radians(aside)
-        yield from look(context, Mode.BASIC_EXPLORE, yaw, tilt, attend=True)
+        edge = None if aside else entrance.position + STANDOFF * entrance.direction
+        yield from look(context, Mode.BASIC_EXPLORE, yaw, tilt, attend=True, at=edge)
         verified = [e for e in context.stairs.verified if e.kind is entrance.kind]
         if verified:
             chosen = min(verified, key=lambda e: math.dist(e.position, entrance.position))

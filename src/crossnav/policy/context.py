@@ -83,6 +83,9 @@ class Context:
     def __init__(self, settings: "Settings") -> None:
         self.settings = settings.policy
         self.body = settings.body
+        self.drives = settings.robot.continuous
+        self.use_stairs = settings.policy.use_stairs and (settings.robot.stairs or not self.drives)
+        self.stairs_refused = False  # by the base
         self.travel_tilt = math.radians(settings.policy.travel_tilt_degrees)
         self.visited = Tried(settings.policy.same_target)  # frontiers; kept across goals
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
@@ -100,7 +103,9 @@ class Context:
         regions = Regions(
             np.array(points, float), np.full(count, radius), np.full(count, half_height)
         )
-        return self.travel_costs(self.pose.feet, regions, mode)
+        costs = self.travel_costs(self.pose.feet, regions, mode)
+        self.stairs_refused = costs.stairs_refused
+        return costs
 
     def successor(self, candidate: Candidate, among: Sequence[Candidate]) -> Candidate | None:
         """The same candidate as the latest frame has it, if it is still there."""

@@ -47,7 +47,7 @@ LARGEST_BONUS = 25  # cells
 
 def open_frontiers(context: Context) -> list[Candidate]:
     frontiers = [*context.update.frontiers, *context.stairs.entrances]
-    if not context.settings.use_stairs:
+    if not context.use_stairs:
         frontiers = [f for f in frontiers if f.kind is Kind.TRAVERSABLE_FRONTIER]
     return [frontier for frontier in frontiers if frontier not in context.visited]
 
@@ -137,7 +137,11 @@ def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None
         return
     down = frontier.kind is Kind.DESCEND_FRONTIER
     yaw = heading(frontier.position + 0.5 * frontier.direction - context.pose.feet)
-    for move in look(context, route.mode, yaw, STEEP if down else context.travel_tilt, attend=down):
+    tilt, beyond = (
+        STEEP if down else context.travel_tilt,
+        frontier.position + 0.1 * frontier.direction,
+    )
+    for move in look(context, route.mode, yaw, tilt, attend=down, at=beyond):
         yield move
         if context.successor(frontier, context.update.frontiers) is None:
             return

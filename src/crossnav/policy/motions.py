@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from crossnav.arrays import Floats
 from crossnav.body import STEEP
-from crossnav.geometry import plan_distance
+from crossnav.geometry import heading, plan_distance, wrap
 from crossnav.messages import Mode
 from crossnav.policy.context import Behaviour, Context, Move
 
 PROGRESS = 0.6  # m from where the robot last was that count as getting somewhere
+LONGEST_LOOK, AT_REST = 24, 5  # steps
 
 
 class Progress:
@@ -29,21 +30,49 @@ class Progress:
         return self._idle > self._context.settings.patience
 
 
+class Motion:
+    """Notices a driven robot that has come to rest, as where its body has no room to turn."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._pose, self._still = context, context.pose, 0
+
+    def has_ceased(self) -> bool:
+        now, then = self._context.pose, self._pose
+        if plan_distance(now.feet, then.feet) > 0.06 or abs(wrap(now.yaw - then.yaw)) > 0.1:
+            self._pose, self._still = now, 0
+        self._still += 1
+        return self._context.drives and self._still > AT_REST
+
+
 def is_at(context: Context, place: Floats, radius: float) -> bool:
-    feet = context.pose.feet
-    return plan_distance(feet, place) <= radius and abs(feet[2] - place[2]) < 0.4
+    """A long body is there when its front half is."""
+    feet, length = context.pose.feet, context.body.length
+    near = plan_distance(feet, place) <= radius + 0.35 * length
+    return near and abs(feet[2] - place[2]) < 0.4
 
 
-def look(context: Context, mode: Mode, yaw: float, tilt: float, attend: bool) -> Behaviour[None]:
-    """Turns and tilts. With `attend`, the models run on the last view."""
-    body = context.body
+def look(
+    context: Context, mode: Mode, yaw: float, tilt: float, attend: bool, at: Floats | None = None
+) -> Behaviour[None]:
+    """Turns and tilts. With `attend`, the models run on the last view. A robot whose camera is
+    fixed steps back if it must, to see the ground `at` a point."""
+    body, at = context.body, at if context.drives else None
+    motion = Motion(context)
     # The bound is for a base that does not turn as told; the stuck check takes it from there.
-    for _ in range(2 * round(180 / body.turn_degrees + 180 / body.tilt_degrees)):
-        turns = body.turns(yaw - context.pose.yaw)
-        tilts = body.looks(tilt - context.pose.tilt)
-        if not turns and not tilts:
+    for _ in range(LONGEST_LOOK):
+        pose = context.pose
+        yaw = yaw if at is None else heading(at - pose.feet)
+        turns, tilts = body.turns(yaw - pose.yaw), body.looks(tilt - pose.tilt)
+        too_near = at is not None and plan_distance(at, pose.feet) < pose.blind_radius
+        if not (turns or tilts or too_near) or motion.has_ceased():
+            break
+        yield Move(mode, tilt, at, yaw, attend=attend and abs(turns) + abs(tilts) == 1)
+    # On a robot the models' answer to this view takes a while.
+    asked = context.update.frame_id
+    for _ in range(LONGEST_LOOK if attend and context.drives else 0):
+        if context.evidence.frame_id > asked:
             return
-        yield Move(mode, tilt, yaw=yaw, attend=attend and abs(turns) + abs(tilts) == 1)
+        yield Move(mode, tilt, yaw=context.pose.yaw, attend=True)
 
 
 def turn_round(
@@ -51,11 +80,14 @@ def turn_round(
 ) -> Behaviour[None]:
     """Looks all the way round. The view is wide enough to leave out the last turn."""
     yield from look(context, mode, context.pose.yaw, tilt, attend=False)
-    turn = context.body.turn_degrees
-    for _ in range(math.ceil(360 / turn) - 1):
-        if until():
+    turn, motion = math.radians(context.body.turn_degrees), Motion(context)
+    left = math.tau - 1.5 * turn
+    for _ in range(4 * math.ceil(math.tau / turn)):
+        if left <= 0 or until() or motion.has_ceased():
             return
-        yield Move(mode, tilt, yaw=context.pose.yaw + math.radians(turn))
+        yaw = context.pose.yaw
+        yield Move(mode, tilt, yaw=yaw + max(turn, math.pi / 2))
+        left -= wrap(context.pose.yaw - yaw)
 
 
 def scan(context: Context) -> Behaviour[None]:

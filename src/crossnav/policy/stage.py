@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from crossnav.actions import Outcome
@@ -14,8 +14,9 @@ from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
 from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
 from crossnav.policy.motions import scan
+from crossnav.policy.reasons import STUCK, after_full_search
 from crossnav.policy.rounds import Rounds
-from crossnav.policy.verification import passes
+from crossnav.policy.verification import Verifier
 from crossnav.sensing.frame import Pose
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class NavigationPolicy:
         self._task: _Task | None = None
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
         self._rounds = Rounds()
+        self._verifier = Verifier(settings.policy, fixed_camera=not settings.body.tilt_degrees)
         self._scanned = False
         self._retried = False
 
@@ -48,6 +50,7 @@ class NavigationPolicy:
         self._context.postponed.clear()
         self._trail.clear()
         self._rounds.restart()
+        self._verifier.restart()
         self._retried = False
         if self._context.flight is None:  # a flight is always taken to its end
             self._task = None
@@ -69,19 +72,21 @@ class NavigationPolicy:
         if self._goal is None:
             return Decision(frame_id, Mode.IDLE, flight=context.flight)
         self._trail.append(pose.feet)
+        self._verifier.take(evidence, pose)
 
         if context.flight is None:
             if self._is_on_level_ground():
                 self._rounds.pass_by(pose.feet)
-                proofs = [s for s in evidence.sightings if passes(s, pose, context.settings)]
+                proofs = self._verifier.proofs(pose)
                 if proofs:
                     best = max(proofs, key=lambda sighting: sighting.score)
                     return self._end(frame_id, Outcome.SUCCESS, best.position)
             self._task = self._poi_task(self._task.rank if self._task else NO_POI) or self._task
         if self._is_stuck():
-            return self._end(frame_id, Outcome.STUCK)
+            return replace(self._end(frame_id, Outcome.STUCK), reason=STUCK)
         if (move := self._next_move()) is None:
-            return self._end(frame_id, Outcome.NOTHING_LEFT_TO_EXPLORE)
+            outcome, reason = after_full_search(context)
+            return replace(self._end(frame_id, outcome), reason=reason)
         pois = [poi for poi in evidence.pois if poi not in context.rejected]
         candidates = (*pois, *stairs.frontier[:1], *open_frontiers(context))
         return Decision(frame_id, **vars(move), flight=context.flight, candidates=candidates)
@@ -111,7 +116,7 @@ class NavigationPolicy:
             return _Task(scan(context))
         if (choice := choose_frontier(context)) is not None:
             return _Task(visit(context, *choice), candidate=choice[0])
-        for entrance in context.stairs.verified if context.settings.use_stairs else ():
+        for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return _Task(enter_flight(context, entrance), candidate=entrance)
         if (revisit := self._rounds.next_visit(context)) is not None:

@@ -1,23 +1,71 @@
-"""Whether the current view proves that the goal has been reached."""
+"""Whether what has been seen proves that the goal has been reached."""
 
 import math
+from collections import deque
 
+from crossnav.arrays import Floats
 from crossnav.geometry import heading, plan_distance, wrap
-from crossnav.messages import Sighting
+from crossnav.messages import MemoryReport, Sighting
 from crossnav.policy.approach import TALLEST
 from crossnav.policy.settings import PolicySettings
 from crossnav.sensing.frame import Pose
 
+GLIMPSES = 60  # the latest that are kept
+SAME_OBJECT = 0.6  # m
+ON_SIGHT_LINE = math.radians(30)  # only there is it known that no wall is in between
+IN_FULL_VIEW = 0.7  # of the angle to the view's upper edge
 
-def passes(sighting: Sighting, pose: Pose, settings: PolicySettings) -> bool:
-    off_heading = abs(wrap(heading(sighting.position - pose.camera) - pose.yaw))
-    return (
-        sighting.score >= settings.found_score
-        and sighting.similarity >= settings.found_similarity
-        and sighting.mask_fill >= settings.found_mask_fill
-        and sighting.image_share >= settings.found_image_share
-        and not sighting.at_border
-        and off_heading <= math.radians(settings.found_angle_degrees)
-        and plan_distance(sighting.nearest, pose.camera) <= settings.found_distance
-        and 0 < sighting.position[2] - pose.feet[2] < TALLEST
-    )
+
+class Verifier:
+    """The current view must show the goal, unless a fixed camera cannot look up to it from near.
+    Then two views from farther back along the same line do."""
+
+    def __init__(self, settings: PolicySettings, fixed_camera: bool) -> None:
+        self._settings = settings
+        self._sightings: tuple[Sighting, ...] = ()
+        self._glimpses: deque[tuple[Sighting, Floats]] = deque(maxlen=GLIMPSES * fixed_camera)
+
+    def restart(self) -> None:
+        self._glimpses.clear()
+
+    def take(self, evidence: MemoryReport, pose: Pose) -> None:
+        self._sightings = evidence.sightings
+        self._glimpses.extend((s, pose.camera) for s in evidence.sightings if self._is_sure(s))
+
+    def proofs(self, pose: Pose) -> list[Sighting]:
+        in_view = [s for s in self._sightings if self._is_sure(s) and self._is_plain(s)]
+        above = [s for s, camera in self._glimpses if _is_above_view(s, camera, pose)]
+        agreed = [s for s in above if sum(_is_same(s, other) for other, _ in self._glimpses) > 1]
+        return [s for s in (*in_view, *agreed) if self._is_at_hand(s, pose)]
+
+    def _is_sure(self, sighting: Sighting) -> bool:
+        s = self._settings
+        return (
+            sighting.score >= s.found_score
+            and sighting.similarity >= s.found_similarity
+            and sighting.mask_fill >= s.found_mask_fill
+        )
+
+    def _is_plain(self, sighting: Sighting) -> bool:
+        return sighting.image_share >= self._settings.found_image_share and not sighting.at_border
+
+    def _is_at_hand(self, sighting: Sighting, pose: Pose) -> bool:
+        off_heading = abs(wrap(heading(sighting.position - pose.camera) - pose.yaw))
+        return (
+            off_heading <= math.radians(self._settings.found_angle_degrees)
+            and plan_distance(sighting.nearest, pose.feet) <= self._settings.found_distance
+            and 0 < sighting.position[2] - pose.feet[2] < TALLEST
+        )
+
+
+def _is_above_view(sighting: Sighting, seen_from: Floats, pose: Pose) -> bool:
+    offset = sighting.position - pose.camera
+    elevation = math.atan2(offset[2], math.hypot(offset[0], offset[1]))
+    off_line = abs(wrap(heading(offset) - heading(sighting.position - seen_from)))
+    same_floor = abs(seen_from[2] - pose.camera[2]) < 0.5
+    above = elevation > pose.tilt + IN_FULL_VIEW * pose.half_view
+    return above and same_floor and off_line < ON_SIGHT_LINE
+
+
+def _is_same(a: Sighting, b: Sighting) -> bool:
+    return math.dist(a.position, b.position) < SAME_OBJECT

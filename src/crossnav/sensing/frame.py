@@ -39,6 +39,13 @@ class Pose:
     tilt: float  # of the optical axis, radians, up is positive
     half_view: float = math.pi / 4  # radians from that axis to the upper and lower edges of view
 
+    @property
+    def blind_radius(self) -> float:
+        """How far from the feet, on level ground, the floor comes into view."""
+        ahead, down = self.camera - self.feet, min(max(self.half_view - self.tilt, 0.4), 1.2)
+        forward = ahead[0] * math.cos(self.yaw) + ahead[1] * math.sin(self.yaw)
+        return float(forward + ahead[2] / math.tan(down))
+
 
 @dataclass(frozen=True)
 class Observation:

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numba import njit
 
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
+from crossnav.sensing.flying import without_flying_pixels
 from crossnav.sensing.frame import Frame, Observation
 
 if TYPE_CHECKING:
@@ -21,7 +23,8 @@ class Ingest:
         size = (k.height, k.width)
         if min(size) < 8 or not (k.fx > 0 and k.fy > 0 and np.isfinite([k.cx, k.cy]).all()):
             raise CrossNavError(f"The camera's intrinsics are not usable: {k}.")
-        if observation.depth.shape != size or observation.colour.shape != (*size, 3):
+        has_other_size = observation.colour.size > 0 and observation.colour.shape != (*size, 3)
+        if observation.depth.shape != size or has_other_size:
             raise CrossNavError(
                 f"The camera is {k.width}x{k.height}, but depth has the shape "
                 f"{observation.depth.shape} and colour {observation.colour.shape}."
@@ -41,10 +44,16 @@ class Ingest:
         if raw.dtype != np.uint16 and raw.dtype.kind != "f":
             raise CrossNavError(f"Depth is {raw.dtype}, not float metres or uint16 millimetres.")
         depth = raw.astype(np.float32, order="C")
-        if raw.dtype == np.uint16:
-            depth /= 1000
-        depth[~((depth > 0) & (depth <= self._settings.max_depth))] = 0
-        return depth
+        _clean(depth.reshape(-1), 1000 if raw.dtype == np.uint16 else 1, self._settings.max_depth)
+        noise = self._settings.depth_noise
+        return without_flying_pixels(depth, noise) if noise else depth
+
+
+@njit(cache=True, error_model="numpy")
+def _clean(depth: Floats, per_metre: int, farthest: float) -> None:
+    for n in range(len(depth)):
+        metres = depth[n] / np.float32(per_metre)
+        depth[n] = metres if (metres > 0) & (metres <= np.float32(farthest)) else np.float32(0)
 
 
 def _rigid(transform: Floats, name: str) -> Floats:

@@ -11,6 +11,7 @@ from crossnav.perception.interfaces import StairSegmenter
 from crossnav.sensing.frame import Frame, Pose
 from crossnav.stairs.cue import LiftedCue
 from crossnav.stairs.flights import Flight, StairCheck
+from crossnav.stairs.limits import beyond_limits, blind_descent
 from crossnav.stairs.risers import Riser
 from crossnav.stairs.traversal import Traversal
 from crossnav.walk_graph import WalkGraph
@@ -26,6 +27,9 @@ NOWHERE = np.zeros((0, 3), np.float32)
 class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
+        self._robot = settings.robot
+        self._refusal = ""
+        self._no_descent: str | None = None
         self._radius = 1.5 * settings.mapping.max_range  # takes in the corners of the view
         self._segmenter = segmenter
         self._check = StairCheck(settings.stairs, settings.body, settings.mapping.voxel_size)
@@ -58,12 +62,16 @@ class StairPerception:
             promoted, frontier = self._traverse(decision.flight, steps)
             return StairReport(frame_id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
         rejected = self._end_traversal()
-        self._find_entrances(steps, feet)
+        self._find_entrances(steps, pose)
         verified = tuple(flight.entrance() for flight in self._verified)
-        return StairReport(frame_id, tuple(self._entrances), verified, (), NOWHERE, rejected)
+        entrances, refusal = tuple(self._entrances), self._refusal
+        return StairReport(frame_id, entrances, verified, (), NOWHERE, rejected, refusal)
 
-    def _find_entrances(self, steps: list[Riser], feet: Floats) -> None:
+    def _find_entrances(self, steps: list[Riser], pose: Pose) -> None:
         """Replaces what was known of this floor nearby by what the map shows now."""
+        feet = pose.feet
+        if self._no_descent is None:  # the robot starts on level ground
+            self._refusal = self._no_descent = blind_descent(pose, self._robot)
         self._entrances = [
             entrance
             for entrance in self._entrances
@@ -83,7 +91,10 @@ class StairPerception:
             enough = 0 < self._settings.risers_without_cue <= len(flight.risers)
             near = plan_distance(entrance.position, feet) <= AT_ENTRANCE
             if near and (agreed or enough or len(flight.risers) == 1):
-                self._verified.append(flight)
+                refusal = beyond_limits(flight.risers, self._robot)
+                refusal = refusal or (self._no_descent if flight.risers[0].rise < 0 else "")
+                self._refusal = refusal or self._refusal
+                self._verified += [] if refusal else [flight]
 
     def _cue_agrees(self, flight: Flight) -> bool:
         """Two sightings under the stair mask, or one of a flight that is plain to see."""

@@ -3,21 +3,28 @@
 import numpy as np
 import pytest
 
-from crossnav.mapping.support import CLIFF, WALL, Limits, Window, find_places, link_places
+from crossnav.body import Body
+from crossnav.mapping.grid import VoxelGrid
+from crossnav.mapping.integration import Change
+from crossnav.mapping.settings import MappingSettings
+from crossnav.mapping.walkable import WalkableLayer
+from crossnav.walk_graph import CLIFF, WALL
 
-LIMITS = Limits(height=15, step=0.8, climb=3.0, long_link=10.0, margin=4.5)
+
+def cells_of(evidence):
+    """The cells of a slice of voxels, given as {(x, z): evidence}, from west to east."""
+    grid, voxels = VoxelGrid(0.1), np.array([(x, 0, z) for x, z in evidence])
+    index = grid.locate(voxels)
+    grid.evidence[index] = list(evidence.values())
+    return WalkableLayer(grid, Body(), MappingSettings(), False).refresh([Change.of(voxels)])
 
 
 def is_linked(gap=6, rise=2, between=()):
-    evidence = np.zeros((20, 1, 50), np.int8)
+    evidence = {(5, z): value for z, value in between}
     for x, z in ((2, 20), (2 + gap, 20 + rise)):
-        evidence[x, 0, z], evidence[x, 0, z + 1] = 1, -1
-    for z, value in between:
-        evidence[5, 0, z] = value
-    window = Window(evidence, *np.zeros((2, *evidence.shape), np.uint8))
-    places, heights = find_places(window, LIMITS)
-    _, links = link_places(window, LIMITS, places, heights)
-    return bool(links[0, 0] == len(places) - 1)
+        evidence[x, z], evidence[x, z + 1] = 1, -1
+    cells = cells_of(evidence)
+    return bool(cells.links[0, 0] == cells.ids[-1])
 
 
 @pytest.mark.parametrize(
@@ -39,8 +46,5 @@ def test_long_links(case, linked):
 
 @pytest.mark.parametrize(("floor", "side"), [(1, WALL), (-1, CLIFF)])
 def test_something_overhead_hides_no_drop(floor, side):
-    evidence = np.full((2, 1, 50), -1, np.int8)
-    evidence[0, 0, 20], evidence[1, 0, 20], evidence[1, 0, 31] = 1, floor, 1
-    window = Window(evidence, *np.zeros((2, *evidence.shape), np.uint8))
-    sides, _ = link_places(window, LIMITS, *find_places(window, LIMITS))
-    assert sides[0, 0] == side
+    air = {(x, z): -1 for x in (0, 1) for z in range(50)}
+    assert cells_of(air | {(0, 20): 1, (1, 20): floor, (1, 31): 1}).sides[0, 0] == side

@@ -9,7 +9,7 @@ from crossnav.mapping.key_index import KeyIndex
 from crossnav.mapping.stage import VoxelMapping
 from crossnav.messages import Kind, StairReport, VoxelState
 from crossnav.sensing.ingest import Ingest
-from crossnav.walk_graph import DROP, WalkGraph
+from crossnav.walk_graph import COLUMNS, DROP, WalkGraph
 
 NOWHERE = np.zeros((0, 3))
 
@@ -156,13 +156,13 @@ def test_the_changes_add_up_to_the_cells_of_the_whole_map(site, new_robot, seed)
         robot.place(point, random.uniform(0, 360), random.choice([0, -30, -60]))
         copy.apply(mapping.integrate(frame_of(robot)).cells)
 
-    everything = np.array([[-60, -60, -10], [90, 60, 50]])
-    assert len(mapping._walkable.refresh(*everything).ids) == 0
-    whole = mapping.snapshot()
+    afresh = VoxelMapping(robot.settings)
+    afresh.restore(mapping.layers())
+    whole = afresh.snapshot()
     live = whole.ids[whole.states > 0]
     assert len(live) > 500
     assert np.flatnonzero(copy.states).tolist() == live.tolist()
-    for name in ("positions", "states", "links", "distances"):
+    for name in COLUMNS:
         np.testing.assert_array_equal(getattr(copy, name)[live], getattr(whole, name)[live])
 
 

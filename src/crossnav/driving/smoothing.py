@@ -1,0 +1,63 @@
+"""Pulls a path of lattice poses straight, wherever that costs no clearance."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from crossnav.arrays import Floats
+from crossnav.driving.lattice import wrapped
+from crossnav.driving.surroundings import Surroundings, rooms_along
+
+SPACING = 0.05  # m between the poses of the result
+SWING = 0.45  # m that a radian of an oblong body's turn counts for
+ENOUGH = 0.12  # m of clearance that a short cut may fall to
+SLANT = math.radians(35)  # how far a short cut's heading may be off the lattice's
+
+
+@njit(cache=True)
+def smoothed(around: Surroundings, cell: int, poses: Floats) -> Floats:
+    """Evenly spaced poses, whose yaw runs on without a jump."""
+    poses, swing = poses.copy(), SWING if around.footprint.half_length > 0 else 0.0
+    for n in range(1, len(poses)):
+        poses[n, 2] = poses[n - 1, 2] + wrapped(poses[n, 2] - poses[n - 1, 2])
+    rooms = rooms_along(around, cell, poses)
+    path, at = poses[:1], 0
+    while at < len(poses) - 1:
+        to = len(poses) - 1
+        while True:
+            line = _line(poses[at], poses[to], swing)
+            if to == at + 1 or _is_short_cut(around, line, poses[at : to + 1], rooms[at : to + 1]):
+                break
+            to = at + max((to - at) * 2 // 3, 1)
+        path, at = np.vstack((path, line)), to
+    return path
+
+
+@njit(cache=True)
+def _line(start: Floats, end: Floats, swing: float) -> Floats:
+    change = end - start
+    span = math.sqrt(change[0] ** 2 + change[1] ** 2 + (swing * change[2]) ** 2)
+    line = np.empty((max(math.ceil(span / SPACING), 1), 3))
+    for n in range(len(line)):
+        line[n] = start + change * (n + 1) / len(line)
+    return line
+
+
+@njit(cache=True)
+def _is_short_cut(around: Surroundings, line: Floats, poses: Floats, rooms: Floats) -> bool:
+    if around.footprint.half_length > 0:
+        # The camera must lead, so a turn on the spot is not spread over the walk that follows it.
+        span = math.hypot(line[-1, 0] - poses[0, 0], line[-1, 1] - poses[0, 1])
+        if span > 0.3 and np.abs(poses[:, 2] - poses[-1, 2]).max() > 2 * SLANT:
+            return False
+    along = rooms_along(around, int(rooms[0, 4]), line)
+    refused = around.terrain.refused[along[:, 4].astype(np.int64)].any()
+    if refused or along[-1, 4] != rooms[-1, 4] or along[:, 3].max() > rooms[:, 3].max() + 0.1:
+        return False
+    for n in range(len(line)):  # as clear as the lattice's path is at about that stage
+        stage = (n + 1) * (len(poses) - 1) // len(line)
+        wanted = rooms[max(stage - 2, 0) : stage + 3, 0].min()
+        if along[n, 0] < min(wanted, ENOUGH) - 0.005:
+            return False
+    return True

@@ -1,0 +1,157 @@
+"""What the footprint must keep clear of round a cell, as points in plan.
+
+They are gathered over links, so that another storey, or the floor under a flight, adds none.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from crossnav.arrays import Floats, Ints
+from crossnav.driving.footprint import Footprint, gap
+from crossnav.mapping.grid import SUBDIVISIONS
+from crossnav.mapping.support import EAST, NORTH
+from crossnav.planning.search import Rules, Terrain, may_link
+from crossnav.walk_graph import DROP, OBSTACLE, OPEN, SHADOW, UNKNOWN, UNSEEN, WALL
+
+RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
+# m from the outline. An obstacle's point was measured. Any other is the middle of a column, and
+# the ground may end anywhere in the column before it.
+MARGINS = (0.04, 0.16, 0.10)
+RISER_MARGIN = 0.12  # m; nearer than this, the body counts as on the stairs
+ROOMY = 0.25  # m of clearance beyond which more is no better
+MOST_POINTS = 4096
+
+
+class Surroundings(NamedTuple):
+    terrain: Terrain
+    rules: Rules
+    footprint: Footprint
+    robot: tuple[float, float, float]  # x, y and yaw; nothing stands where the body is
+    felt: Floats  # (N, 3) points that stopped the robot, though the map does not show them
+    # Room to work in.
+    points: Floats  # (MOST_POINTS, 5): x, y, kind, and a riser's way up
+    queue: Ints
+    hops: Ints  # by cell; 0 between calls
+
+
+class Room(NamedTuple):
+    """What lies round the body at one pose."""
+
+    clearance: float  # m beyond the margins; at minus the first margin something is touched
+    drop: float  # m to the nearest drop
+    riser: float  # m to the nearest riser
+    skew: float  # the sine of the angle between the heading and the risers that are that near
+
+
+def surroundings(
+    terrain: Terrain, rules: Rules, footprint: Footprint, robot: Floats, felt: Floats
+) -> Surroundings:
+    x, y, yaw = map(float, robot)
+    work = np.empty((MOST_POINTS, 5)), np.empty(MOST_POINTS, np.int32)
+    hops = np.zeros(len(terrain.states), np.uint8)
+    return Surroundings(terrain, rules, footprint, (x, y, yaw), felt, *work, hops)
+
+
+@njit(cache=True, _nrt=False)
+def gather(around: Surroundings, middle: int) -> int:
+    """Fills `points` for a body whose middle is on that cell, and gives their number."""
+    terrain, rules, footprint, robot, felt, points, queue, hops = around
+    p, size = terrain.positions, rules.voxel
+    reach = math.hypot(footprint.half_length, footprint.half_width) + footprint.rounding + ROOMY
+    cos, sin = math.cos(robot[2]), math.sin(robot[2])
+    queue[0], hops[middle], queued, count = middle, 1, 1, 0
+    for at in range(MOST_POINTS):
+        if at == queued:
+            break
+        cell = queue[at]
+        for d in range(8):
+            link, side = terrain.links[cell, d], terrain.sides[cell, d]
+            x, y = p[cell, 0] + EAST[d] * size, p[cell, 1] + NORTH[d] * size
+            rise = p[link, 2] - p[cell, 2] if link >= 0 else 0.0
+            if link >= 0 and may_link(terrain, rules, cell, link):
+                apart = (p[link, 0] - p[middle, 0]) ** 2 + (p[link, 1] - p[middle, 1]) ** 2
+                near = apart < reach**2 and hops[cell] * size < reach + size
+                if near and hops[link] == 0 and queued < MOST_POINTS:
+                    queue[queued], hops[link], queued = link, hops[cell] + 1, queued + 1
+                if abs(rise) <= rules.max_step:
+                    continue
+                kind, x, y = RISER, (x + p[cell, 0]) / 2, (y + p[cell, 1]) / 2
+            elif side == WALL:
+                kind = OBSTACLE
+                x += (terrain.walls[cell, d, 0] / SUBDIVISIONS - 0.5) * size
+                y += (terrain.walls[cell, d, 1] / SUBDIVISIONS - 0.5) * size
+            elif side == SHADOW or d % 2:
+                continue
+            else:  # an open side that may not be taken is a riser, and its edge may be anywhere
+                kind = UNSEEN if side == UNKNOWN or (side == OPEN and rise > 0) else DROP
+            under = gap(footprint, x - robot[0], y - robot[1], cos, sin) < 0
+            if count < MOST_POINTS and not (under and (kind == OBSTACLE or kind == UNSEEN)):  # noqa: SIM109
+                up = math.copysign(1.0, rise)
+                points[count, 0], points[count, 1], points[count, 2] = x, y, kind
+                points[count, 3], points[count, 4] = up * EAST[d], up * NORTH[d]
+                count += 1
+    for at in range(queued):
+        hops[queue[at]] = 0
+    for n in range(len(felt)):
+        if abs(felt[n, 2] - p[middle, 2]) < 1 and count < MOST_POINTS:
+            points[count, 0], points[count, 1], points[count, 2] = felt[n, 0], felt[n, 1], OBSTACLE
+            count += 1
+    return count
+
+
+@njit(cache=True, _nrt=False)
+def measure(
+    footprint: Footprint, points: Floats, count: int, x: float, y: float, yaw: float
+) -> Room:
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    clearance, drop, riser, east, north, risers = ROOMY, math.inf, math.inf, 0.0, 0.0, 0
+    for n in range(count):
+        apart, kind = (
+            gap(footprint, points[n, 0] - x, points[n, 1] - y, cos, sin),
+            int(points[n, 2]),
+        )
+        if kind == RISER:
+            riser = min(riser, apart)
+            if apart < RISER_MARGIN:
+                east, north, risers = east + points[n, 3], north + points[n, 4], risers + 1
+            continue
+        spare = apart - MARGINS[kind]
+        # Within a margin it is the share left that counts, so one kind cannot excuse another.
+        clearance = min(clearance, spare if spare > 0 else spare / MARGINS[kind] * MARGINS[0])
+        drop = min(drop, apart) if kind == DROP else drop
+    length = math.hypot(east, north)
+    skew = abs(cos * north - sin * east) / length if risers > 4 and length > 0.5 * risers else 0.0
+    return Room(clearance, drop, riser, skew)
+
+
+@njit(cache=True, _nrt=False)
+def cell_towards(around: Surroundings, cell: int, x: float, y: float) -> int:
+    """Follows links to the cell that is nearest to a point close by."""
+    terrain, p = around.terrain, around.terrain.positions
+    while True:
+        best, least = cell, (p[cell, 0] - x) ** 2 + (p[cell, 1] - y) ** 2
+        for d in range(8):
+            link = np.int64(terrain.links[cell, d])
+            if link >= 0 and may_link(terrain, around.rules, cell, link):
+                apart = (p[link, 0] - x) ** 2 + (p[link, 1] - y) ** 2
+                if apart < least:
+                    best, least = link, apart
+        if best == cell:
+            return cell
+        cell = best
+
+
+@njit(cache=True)
+def rooms_along(around: Surroundings, cell: int, poses: Floats) -> Floats:
+    """The `Room` at each of a row of nearby poses, and the cell there as a fifth column."""
+    rooms, gathered, count = np.empty((len(poses), 5)), -1, 0
+    for n, (x, y, yaw) in enumerate(poses):
+        cell = cell_towards(around, cell, x, y)
+        if cell != gathered:
+            gathered, count = cell, gather(around, cell)
+        clearance, drop, riser, skew = measure(around.footprint, around.points, count, x, y, yaw)
+        rooms[n] = clearance, drop, riser, skew, float(cell)
+    return rooms

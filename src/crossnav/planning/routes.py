@@ -1,0 +1,131 @@
+"""The planner's copy of the walkable cells, with what moving has taught it, and routes on them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crossnav.arrays import Floats, Ints
+from crossnav.mapping.key_index import grown
+from crossnav.messages import Cells, Mode, Regions, TravelCosts, VoxelState
+from crossnav.planning.search import Rules, Terrain, destinations, nearest_cell, search
+from crossnav.walk_graph import COLUMNS, WalkGraph
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
+
+NO_PATH = np.zeros((0, 3), np.float32)
+RISER_NOISE = 0.06  # m by which two cells may overstate the riser between them
+
+
+class Routes:
+    def __init__(self, settings: "Settings") -> None:
+        self._settings, self._body = settings.planning, settings.body
+        self._inflation = settings.inflation
+        self._rules = {mode: _rules(settings, mode) for mode in Mode}
+        self._graph = WalkGraph()
+        self._steps = 0
+        self._refused_until = np.zeros(0, np.int64)
+        self._walked = np.zeros(0, np.bool_)
+        self._felt = np.zeros((0, 4))  # points, and the step until which each counts
+        self._terrain: Terrain | None = None
+        self.stairs_refused = False
+
+    def update(self, cells: Cells) -> None:
+        self._graph.apply(cells)
+        self._refused_until = grown(self._refused_until, self._graph.count)
+        self._walked = grown(self._walked, self._graph.count)
+        self._terrain = None
+
+    def count_step(self) -> None:
+        self._steps, self._terrain = self._steps + 1, None
+        self._felt = self._felt[self._felt[:, 3] > self._steps]
+
+    def rules(self, mode: Mode) -> Rules:
+        rules = self._rules[mode]
+        return rules._replace(stairs=False, max_riser=0.0) if self.stairs_refused else rules
+
+    def terrain(self) -> Terrain:
+        if self._terrain is None:
+            n = self._graph.count
+            columns = [getattr(self._graph, name)[:n] for name in COLUMNS]
+            refused = self._refused_until[:n] > self._steps
+            self._terrain = Terrain._make([*columns, refused, self._walked[:n]])
+        return self._terrain
+
+    def cell_at(self, point: Floats) -> int:
+        radius, half_height = self._body.radius + 0.2, self._body.max_climb + 0.1
+        return nearest_cell(self.terrain(), np.array(point, float), radius, half_height)
+
+    def travel_costs(self, start: Floats, regions: Regions, mode: Mode) -> TravelCosts:
+        terrain, rules, count = self.terrain(), self.rules(mode), len(regions.centres)
+        result = TravelCosts(np.full(count, np.inf), np.zeros((count, 3)), self.stairs_refused)
+        if (here := self.cell_at(start)) >= 0:
+            costs, _ = search(terrain, rules, here, -1, here, 0.0)
+            shapes = (regions.centres, regions.radii, regions.half_heights)
+            cells = destinations(terrain, rules, costs, *(np.array(a, float) for a in shapes))
+            reached = cells >= 0
+            result.costs[reached] = costs[cells[reached]]
+            result.places[reached] = terrain.positions[cells[reached]]
+        return result
+
+    def route(self, start: Floats, target: Floats, mode: Mode, slack: float) -> tuple[Ints, Floats]:
+        """The path's cells, and the cost to the target from those within `slack` of being on it."""
+        here, goal = self.cell_at(start), self.cell_at(target)
+        if min(here, goal) < 0:
+            return np.zeros(0, np.int64), np.zeros(0)
+        costs, parents = search(self.terrain(), self.rules(mode), goal, here, here, slack)
+        path = [here] if costs[here] < np.inf else []
+        while path and path[-1] != goal:
+            path.append(parents[path[-1]])
+        return np.array(path, np.int64), costs
+
+    def mark_walked(self, point: Floats, radius: float) -> None:
+        self._walked[self._cells_near(point, radius)] = True
+
+    def refuse(self, point: Floats, radius: float, bumped: bool = False) -> None:
+        """Only a bump closes the way that the robot came by, so doubt cannot lock it in."""
+        cells = self._cells_near(point, radius)
+        cells = cells if bumped else cells[~self._walked[cells]]
+        self._refused_until[cells] = self._steps + self._settings.refusal_steps
+        self._terrain = None
+
+    def feel(self, points: Floats) -> None:
+        """Takes in an obstacle that the camera does not show."""
+        until = np.full(len(points), self._steps + self._settings.refusal_steps)
+        self._felt = np.vstack([self._felt, np.column_stack([points, until])])
+        for point in points:
+            self.refuse(point, 0.6 * self._inflation, bumped=True)
+
+    def felt(self) -> Floats:
+        return self._felt
+
+    def _cells_near(self, point: Floats, radius: float) -> Ints:
+        positions = self._graph.positions[: self._graph.count]
+        strip = np.flatnonzero(np.abs(positions[:, 0] - np.float32(point[0])) <= radius)
+        offsets = np.abs(positions[strip] - point)
+        near = np.hypot(offsets[:, 0], offsets[:, 1]) < radius
+        return strip[near & (offsets[:, 2] < 2 * self._body.max_climb)]
+
+
+def _rules(settings: "Settings", mode: Mode) -> Rules:
+    planning, robot, voxel = settings.planning, settings.robot, settings.mapping.voxel_size
+    penalties = np.zeros(len(VoxelState))
+    penalties[VoxelState.STAIR] = planning.stair_penalty
+    penalties[VoxelState.STAIR_EXPANDED] = planning.expanded_penalty
+    penalties[VoxelState.FAKE_STAIR] = planning.fake_stair_penalty
+    climbs = robot.stairs or not robot.continuous
+    max_riser = robot.max_riser + RISER_NOISE if robot.continuous else np.inf
+    stairs = climbs and mode is not Mode.BASIC_EXPLORE
+    return Rules(
+        voxel=voxel,
+        max_step=settings.body.max_step,
+        max_riser=max_riser if stairs or not robot.continuous else 0.0,
+        inflation=settings.inflation,
+        # The ground may end anywhere in the last cell, and a stepping robot be anywhere in its own.
+        drop_margin=settings.body.radius + (1.4 if robot.continuous else 1.9) * voxel,
+        escape_radius=settings.body.forward_step + voxel,
+        stairs=stairs,
+        # A fixed camera never sees the treads' back parts on the way down.
+        long_links=stairs and (mode is Mode.STAIR_EXPLORE or robot.continuous),
+        penalties=penalties,
+    )
