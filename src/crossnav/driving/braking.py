@@ -13,7 +13,7 @@ STAGES = 3
 
 
 def way_to_stop(pose: Floats, velocity: Velocity, robot: RobotSettings) -> Floats:
-    """Rows of x, y and yaw: the pose itself, and then stages up to where the robot comes to rest."""
+    """Rows of x, y and yaw: the pose itself, then stages up to where the robot comes to rest."""
     forward, left, turn = velocity
     braking = max(
         math.hypot(forward, left) / robot.max_acceleration, abs(turn) / robot.max_turn_acceleration

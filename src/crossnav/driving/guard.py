@@ -27,7 +27,7 @@ X, Y, Z, IS_DROP = range(4)
 
 
 class DepthGuard:
-    """It remembers what has passed out of view, since the camera does not see the nearest ground."""
+    """Remembers what has passed out of view, since the camera cannot see the nearest ground."""
 
     def __init__(self, settings: "Settings") -> None:
         self._body, self._robot = settings.body, settings.robot

@@ -1,4 +1,4 @@
-"""The ground that a fixed camera cannot see: under the robot, and in the blind ring at its start."""
+"""Ground that a fixed camera cannot see: under the robot, and in the blind ring at its start."""
 
 import math
 

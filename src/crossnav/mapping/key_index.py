@@ -38,7 +38,7 @@ def add_row(table: Ints, keys: Ints, count: Ints, i: int, j: int, k: int) -> int
     return table[slot, 3]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _rows(table: Ints, keys: Ints, count: Ints, wanted: Ints, add: bool) -> Ints:
     rows = np.empty(len(wanted), np.int64)
     for n in range(len(wanted)):

@@ -30,6 +30,8 @@ def grid(present, heights=0.0, states=VoxelState.OCCUPIED):
         (present * np.asarray(states)).ravel().astype(np.uint8),
         np.column_stack([ids[x + 1 + dx, y + 1 + dy] for dx, dy in COMPASS]).astype(np.int32),
         np.full((present.size, 3), 0.45, np.float32),
+        np.zeros((present.size, 8), np.uint8),
+        np.zeros((present.size, 8, 2), np.uint8),
     )
 
 
