@@ -9,6 +9,7 @@ from crossnav.settings import Settings
 from crossnav_bridge.episodes import Episode
 from crossnav_bridge.evaluation import Evaluation, begin_episode
 from crossnav_bridge.referee import Referee
+from crossnav_bridge.robot.drive import Drive
 from crossnav_bridge.robot.run import RobotRun
 from crossnav_bridge.scene_loader import SceneLoader
 from crossnav_bridge.scoring import EpisodeResult
@@ -51,8 +52,6 @@ class Player:
         return run.result()
 
     def _drive(self, episode: Episode, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
-        from crossnav_bridge.robot.drive import Drive
-
         run = RobotRun(episode, self._scenes, self._settings)
         drive = Drive(run.robot, navigator)
         while not run.finished:

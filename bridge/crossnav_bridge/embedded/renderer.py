@@ -15,6 +15,7 @@ from crossnav_bridge.embedded.raster import first_hits
 from crossnav_bridge.embedded.shading import shade
 
 BASE_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+Rendering = tuple[NDArray[np.uint8], Floats, TrueLabels | None]
 
 
 class Renderer:
@@ -30,7 +31,7 @@ class Renderer:
 
     def render(
         self, k: Intrinsics, map_from_camera: Floats, *, colour: bool, labels: bool
-    ) -> tuple[NDArray[np.uint8], Floats, TrueLabels | None]:
+    ) -> Rendering:
         """Colour (black unless asked for), depth in metres (0 for no hit), and labels."""
         geometry = self._geometry
         matrix = np.array([[k.fx, 0, k.cx], [0, k.fy, k.cy], [0, 0, 1]])

@@ -23,6 +23,7 @@ SETTLING = 0.1  # seconds; the time constant with which height and pitch follow 
 class SimulatedRobot:
     """Starts at rest, at the nearest place to `position` where it has room to turn.
 
+    Give it another `world` at any time, to make an obstacle appear or go.
     A pose here is `[x, y, z, roll, pitch, yaw]` at the feet; see `pose_matrix`.
     """
 
@@ -42,11 +43,11 @@ class SimulatedRobot:
         self.collisions = 0
         self.flight_steps = 0  # moves in which a support went up or down a step of a flight
         self.fell = self.stair_mode = False
-        self._terrain, self._shape = world.terrain, contact.Shape.of(settings)
+        self._shape = contact.Shape.of(settings)
         self._motors = Motors(settings.robot)
         self._error = PoseError(np.random.default_rng(seed))
         self._contact: Floats | None = None  # the stance of a collision that has not ended
-        x, y, z = nearest_room(self._terrain, self._shape, np.asarray(position, float))
+        x, y, z = nearest_room(world.terrain, self._shape, np.asarray(position, float))
         self._stance = np.array([x, y, yaw, z, z, z, z])
         self._carriage = self._height, self._pitch = z, 0.0
         self._previous = self.now, self.true_pose
@@ -83,6 +84,11 @@ class SimulatedRobot:
         self.stair_mode = on and not self.refuses_stair_mode
         return self.stair_mode == on
 
+    def warm_up(self) -> None:
+        """Load the compiled loops now, and not at the first move."""
+        self._move(Velocity(), 0.0)
+        self._is_free(self._stance + FREE)
+
     def advance(self, seconds: float) -> None:
         steps = math.ceil(seconds / STEP - INSTANT)
         for left in range(steps, 0, -1):
@@ -99,7 +105,7 @@ class SimulatedRobot:
         self.now += seconds
 
     def _move(self, velocity: Velocity, seconds: float) -> None:
-        terrain, shape = self._terrain, self._shape
+        terrain, shape = self.world.terrain, self._shape
         x, y, yaw = self._stance[:3].tolist()
         forward, left, turn = (speed * seconds for speed in velocity)
         cos, sin = math.cos(yaw + turn / 2), math.sin(yaw + turn / 2)
@@ -123,5 +129,5 @@ class SimulatedRobot:
         x, y, turn = (self._stance - touched_at)[:3]
         away = math.hypot(x, y) + abs(turn) * self._shape.half_length > FREE
         return away and not contact.overlap(
-            self._terrain, self._shape, self._stance, self.stair_mode, FREE
+            self.world.terrain, self._shape, self._stance, self.stair_mode, FREE
         )

@@ -8,7 +8,7 @@ from crossnav.arrays import Floats
 from crossnav.driving.settings import MountSettings
 from crossnav.sensing.frame import Intrinsics, Observation
 from crossnav.settings import Settings
-from crossnav_bridge.embedded.renderer import BASE_FROM_OPTICAL
+from crossnav_bridge.embedded.renderer import BASE_FROM_OPTICAL, Rendering
 from crossnav_bridge.robot.body import SimulatedRobot
 from crossnav_bridge.robot.localisation import pose_matrix
 from crossnav_bridge.robot.stereo import StereoNoise
@@ -38,23 +38,33 @@ def map_from_base_frame(settings: Settings, pose: Floats) -> Floats:
     return transform
 
 
+def mount_from_optical(left: float = 0.0) -> Floats:
+    """For an imager so many metres to the left of the depth camera."""
+    transform = np.eye(4)
+    transform[:3, :3], transform[1, 3] = BASE_FROM_OPTICAL, left
+    return transform
+
+
 class RobotCamera:
     def __init__(self, robot: SimulatedRobot, width: int = WIDTH) -> None:
         self._robot, settings = robot, robot.settings
-        self._k = mount_intrinsics(settings.mount, width)
+        self.intrinsics = mount_intrinsics(settings.mount, width)
         random = np.random.default_rng([robot.seed, 1])
-        self._noise = StereoNoise(self._k, settings.mount.min_range, random)
-        self._base_from_optical = base_from_mount(settings)
-        self._base_from_optical[:3, :3] = self._base_from_optical[:3, :3] @ BASE_FROM_OPTICAL
+        self.noise = StereoNoise(self.intrinsics, settings.mount.min_range, random)
+        self._base_from_mount = base_from_mount(settings)
 
     def capture(self, frame_id: int, *, colour: bool = False, labels: bool = False) -> Observation:
         """Noisy depth from the true pose, with the believed one. Unless asked, colour is black."""
-        robot, believed = self._robot, self._robot.believed_pose
-        image, depth, truth = robot.world.renderer.render(
-            self._k, self._map_from_optical(robot.true_pose), colour=colour, labels=labels
-        )
-        poses = self._map_from_optical(believed), pose_matrix(believed)
-        return Observation(frame_id, image, self._noise.apply(depth), self._k, *poses, truth)
+        k, believed = self.intrinsics, self._robot.believed_pose
+        image, depth, truth = self.render(k, 0.0, colour=colour, labels=labels)
+        poses = self._map_from_optical(believed, 0.0), pose_matrix(believed)
+        return Observation(frame_id, image, self.noise.apply(depth), k, *poses, truth)
 
-    def _map_from_optical(self, pose: Floats) -> Floats:
-        return map_from_base_frame(self._robot.settings, pose) @ self._base_from_optical
+    def render(self, k: Intrinsics, left: float, *, colour: bool, labels: bool) -> Rendering:
+        """The exact view of an imager on the mount."""
+        pose = self._map_from_optical(self._robot.true_pose, left)
+        return self._robot.world.renderer.render(k, pose, colour=colour, labels=labels)
+
+    def _map_from_optical(self, pose: Floats, left: float) -> Floats:
+        base = map_from_base_frame(self._robot.settings, pose)
+        return base @ self._base_from_mount @ mount_from_optical(left)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from crossnav.arrays import Floats
+from crossnav.arrays import Floats, Ints
 from crossnav.settings import Settings
 from crossnav_bridge.embedded.solids import ABOVE, BOTTOM, CELL, TOP
 from crossnav_bridge.robot.world import Terrain
@@ -42,11 +42,16 @@ class Shape(NamedTuple):
         return cls(half_length, body.radius, not body.length, body.height, step, riser, belly)
 
 
+@njit(cache=True, inline="always")
+def _lowest_span(lowest: Ints, i: int, j: int) -> int:
+    return lowest[i, j] if 0 <= i < lowest.shape[0] and 0 <= j < lowest.shape[1] else -1
+
+
 @njit(cache=True)
 def ground_at(terrain: Terrain, x: float, y: float, limit: float) -> tuple[float, float, bool]:
     """The highest top up to `limit`, the bottom of what is over it, and whether it is a flight."""
     i, j = int((x - terrain.origin[0]) / CELL), int((y - terrain.origin[1]) / CELL)
-    top, is_flight, span = -np.inf, False, terrain.lowest[i, j]
+    top, is_flight, span = -np.inf, False, _lowest_span(terrain.lowest, i, j)
     while span >= 0 and terrain.heights[span, TOP] <= limit:
         top, is_flight = terrain.heights[span, TOP], terrain.is_flight[span]
         span = terrain.links[span, ABOVE]
@@ -119,7 +124,10 @@ def overlap(terrain: Terrain, shape: Shape, stance: Floats, stair_mode: bool, ma
                 continue
             if shape.round and dx * dx + dy * dy > width * width:
                 continue
-            ground, span = middle + rise_ahead * ahead + rise_left * left, lowest[i, j]
+            ground, span = (
+                middle + rise_ahead * ahead + rise_left * left,
+                _lowest_span(lowest, i, j),
+            )
             while span >= 0 and heights[span, BOTTOM] < ground + shape.height:
                 clearance = shape.belly if stair_mode or is_flight[span] else shape.step
                 if heights[span, TOP] > ground + clearance:

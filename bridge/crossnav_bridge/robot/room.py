@@ -41,11 +41,9 @@ def _turning_radius(shape: Shape) -> float:
 
 def _on_ground(terrain: Terrain, position: Floats) -> tuple[float, float, float]:
     x, y, z = map(float, position)
-    cell = (np.array([x, y]) - terrain.origin) / CELL
-    if ((cell >= 0) & (cell < terrain.lowest.shape)).all():
-        top = ground_at(terrain, x, y, z + START_HEIGHT)[0]
-        if top >= z - START_HEIGHT:
-            return x, y, top
+    top = ground_at(terrain, x, y, z + START_HEIGHT)[0]
+    if top >= z - START_HEIGHT:
+        return x, y, top
     raise CrossNavError(f"There is no ground at {_named(position)}.")
 
 

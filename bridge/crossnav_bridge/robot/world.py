@@ -15,7 +15,6 @@ from crossnav_bridge.embedded.solids import TRIANGLE, slice_scene
 UNSEEN = "glass"  # the category of what is solid but not drawn
 FLIGHT = "stairs"
 TREAD_DEGREES = 60.0  # a span belongs to the object that has its highest face this gentle
-MARGIN = 3.0  # metres of empty columns round the scene; more than the largest body reaches
 
 
 class Terrain(NamedTuple):
@@ -33,7 +32,7 @@ class World:
 
     def __init__(self, scene: trimesh.Scene | Geometry) -> None:
         self.geometry = geometry = scene if isinstance(scene, Geometry) else flatten(scene)
-        solids = slice_scene(geometry.triangles, TREAD_DEGREES, MARGIN)
+        solids = slice_scene(geometry.triangles, TREAD_DEGREES, margin=0.0)
         self.terrain = Terrain(*solids, self._triangles_of(FLIGHT)[solids.links[:, TRIANGLE]])
 
     @cached_property
