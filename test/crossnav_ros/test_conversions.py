@@ -134,7 +134,7 @@ def test_padded_big_endian_rows_are_read():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "complaint"), [("rgb8", "cannot be 3 bytes"), ("yuv422", "'yuv422' is not one")]
+    ("encoding", "complaint"), [("rgb8", "cannot be 3 bytes"), ("nv21", "'nv21' is not one")]
 )
 def test_a_broken_image_is_explained(encoding, complaint):
     image = Image(width=2, height=1, step=6, encoding=encoding, data=array.array("B", [1, 2, 3]))

@@ -25,3 +25,5 @@ class CameraSettings(Section):
 
     colour_topic: str = Field(default="camera/color/image_raw", description="raw or compressed")
     depth_topic: str = Field(default="camera/depth/image_raw", description="raw or compressedDepth")
+    colour_info_topic: str = Field(default="", description="if not camera_info beside the image")
+    depth_info_topic: str = Field(default="", description="the same for depth")

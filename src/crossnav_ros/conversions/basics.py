@@ -11,14 +11,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from crossnav.arrays import Floats
-from crossnav.errors import CrossNavError
+from crossnav.sensing.raw_images import ENCODINGS, raw_pixels
+from crossnav.sensing.stamps import SECOND, nanoseconds
 
-# The type of a channel, and the shape of a pixel.
-ENCODINGS: dict[str, tuple[str, tuple[int, ...]]] = {
-    "rgb8": ("u1", (3,)),
-    "16UC1": ("u2", ()),
-    "32FC1": ("f4", ()),
-}
+# Bags are read by the same two.
+image_from_ros, stamp_from_ros = raw_pixels, nanoseconds
 
 
 def array_to_ros(values: ArrayLike, dtype: DTypeLike) -> "array.array[Any]":
@@ -44,14 +41,9 @@ def point_from_ros(point: Point | Vector3) -> Floats:
     return np.array([point.x, point.y, point.z])
 
 
-def stamp_to_ros(nanoseconds: int) -> Time:
-    seconds, rest = divmod(nanoseconds, 10**9)
+def stamp_to_ros(stamp: int) -> Time:
+    seconds, rest = divmod(stamp, SECOND)
     return Time(sec=seconds, nanosec=rest)
-
-
-def stamp_from_ros(stamp: Time) -> int:
-    """Nanoseconds."""
-    return stamp.sec * 10**9 + stamp.nanosec
 
 
 def image_to_ros(pixels: NDArray[Any], encoding: str, header: Header) -> Image:
@@ -66,22 +58,3 @@ def image_to_ros(pixels: NDArray[Any], encoding: str, header: Header) -> Image:
         step=width * typed.itemsize * int(np.prod(pixel_shape)),
         data=array.array("B", typed.tobytes()),
     )
-
-
-def image_from_ros(image: Image) -> NDArray[Any]:
-    """The pixels, without row padding and in this machine's byte order."""
-    if image.encoding not in ENCODINGS:
-        raise CrossNavError(
-            f"The image encoding {image.encoding!r} is not one of {', '.join(ENCODINGS)}."
-        )
-    channel, pixel_shape = ENCODINGS[image.encoding]
-    dtype = np.dtype((">" if image.is_bigendian else "<") + channel)
-    row_bytes = image.width * dtype.itemsize * int(np.prod(pixel_shape))
-    if image.step < row_bytes or len(image.data) != image.step * image.height:
-        raise CrossNavError(
-            f"A {image.width}x{image.height} {image.encoding} image with rows of {image.step} "
-            f"bytes cannot be {len(image.data)} bytes long."
-        )
-    rows = np.frombuffer(image.data, np.uint8).reshape(image.height, image.step)
-    pixels = np.ascontiguousarray(rows[:, :row_bytes]).view(dtype)
-    return pixels.astype(channel, copy=False).reshape(image.height, image.width, *pixel_shape)
