@@ -7,6 +7,10 @@ import typer
 
 from crossnav.errors import CrossNavError
 
+Namespace = Annotated[
+    str | None, typer.Option(help="The graph's ROS namespace, where there are several.")
+]
+
 
 def launch(
     file: Annotated[Path, typer.Argument(help="A YAML launch file, or the name of a shipped one.")],
@@ -29,6 +33,7 @@ def launch(
 
 def find(
     goals: Annotated[list[str], typer.Argument(metavar="GOAL...", help='sofa "potted plant" bed')],
+    namespace: Namespace = None,
 ) -> None:
     """Send goals to a running graph and show its progress."""
     from crossnav.goals import clean_goal
@@ -37,4 +42,11 @@ def find(
 
     from crossnav_ros.find import find as send_goals
 
-    raise typer.Exit(send_goals(goals))
+    raise typer.Exit(send_goals(goals, namespace))
+
+
+def doctor(namespace: Namespace = None) -> None:
+    """Say why a running graph is not moving, and what to do."""
+    from crossnav_ros.doctor import doctor as examine
+
+    raise typer.Exit(examine(namespace))

@@ -14,13 +14,15 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 from std_msgs.msg import Header
 
 from crossnav.errors import CrossNavError
 from crossnav_ros import topics
 from crossnav_ros.diagnostics import Diagnostics
-from crossnav_ros.processes import ERROR_PIPE
+from crossnav_ros.processes import ERROR_PIPE, REFUSED
 from crossnav_ros.topics import Service, Topic
 
 
@@ -29,6 +31,7 @@ class GraphNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.role = name  # a remapping may give it another name
         self.spinner = SingleThreadedExecutor()
         self.spinner.add_node(self)
         self._callers: dict[Service, Client] = {}
@@ -45,6 +48,17 @@ class GraphNode(Node):
 
     def subscribe(self, topic: Topic, callback: Callable[[Any], None]) -> None:
         self.create_subscription(topic.type, topic.name, callback, topic.qos)
+
+    def collect(self, topic: Topic, store: Callable[[Any], None], qos: QoSProfile) -> None:
+        """Subscribe, and take all that wait in one turn: a busy node gets few turns."""
+
+        def store_all(message: Any) -> None:
+            store(message)
+            with subscription.handle:
+                while (taken := subscription.handle.take_message(topic.type, False)) is not None:
+                    store(taken[0])
+
+        subscription = self.create_subscription(topic.type, topic.name, store_all, qos)
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """By the wall clock, which runs on when simulated time stalls."""
@@ -67,11 +81,14 @@ class GraphNode(Node):
         self.spin_until(future.done)
         return future.result()
 
-    def client(self, service: Service) -> Client:
-        """Waits until the service is offered."""
+    def caller(self, service: Service) -> Client:
         if service not in self._callers:
             self._callers[service] = self.create_client(service.type, service.name)
-        client = self._callers[service]
+        return self._callers[service]
+
+    def client(self, service: Service) -> Client:
+        """Waits until the service is offered."""
+        client = self.caller(service)
         while not client.wait_for_service(timeout_sec=1.0):
             if not rclpy.ok():
                 raise KeyboardInterrupt
@@ -81,18 +98,24 @@ class GraphNode(Node):
         return self.wait(self.client(service).call_async(request))
 
 
-def run_node(create: Callable[[], GraphNode], interrupted_status: int = 0) -> int:
+def run_node(
+    create: Callable[[], GraphNode],
+    interrupted_status: int = 0,
+    signals: SignalHandlerOptions = SignalHandlerOptions.ALL,
+) -> int:
     """The `main` of a node's process."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    node = None
     try:
-        rclpy.init()
-        return create().run()
+        rclpy.init(signal_handler_options=signals)
+        node = create()
+        return node.run()
     except KeyboardInterrupt:
         return interrupted_status
     except CrossNavError as error:
         _report(error)
-        return 1
+        return REFUSED if node is None else 1
     except Exception:
         if rclpy.ok():
             raise

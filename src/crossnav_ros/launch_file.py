@@ -15,16 +15,22 @@ from ament_index_python import PackageNotFoundError, get_package_prefix
 from crossnav.errors import CrossNavError
 from crossnav.paths import PACKAGE, share_dir
 from crossnav_ros.processes import Program
+from crossnav_ros.visitor import absolute_namespace
 
 # The keys that each kind of entry must have, and those that it may have.
+ENDING_KEYS = {"on_exit", "respawn", "respawn_delay"}
 KEYS = {
     "arg": ({"name"}, {"default", "description"}),
     "set_env": ({"name", "value"}, set()),
     "include": ({"file"}, {"if"}),
-    "node": ({"pkg", "exec"}, {"name", "output", "on_exit", "param", "args", "if"}),
+    "node": (
+        {"pkg", "exec"},
+        {"name", "namespace", "output", "param", "remap", "args", "if"} | ENDING_KEYS,
+    ),
 }
 PARAMETER_KEYS = ({"name", "value", "type"}, set[str]())
 SUBSTITUTION = re.compile(r"\$\((?:(var|find-pkg-share) ([\w.-]+)\))?")
+ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -83,9 +89,27 @@ class LaunchFile:
         name = self._text(body.get("name", executable))
         if "name" in body:
             command += ["-r", f"__node:={name}"]
+        if "namespace" in body:
+            command += ["-r", f"__ns:={absolute_namespace(self._text(body['namespace']))}"]
+        for remap in self._list(body.get("remap", []), "remap"):
+            command += ["-r", self._remap(remap)]
         for parameter in self._list(body.get("param", []), "param"):
             command += ["-p", self._parameter(parameter)]
-        return Program(name, command, environment, required="on_exit" in body)
+        return Program(name, command, environment, "on_exit" in body, self._respawn_delay(body))
+
+    def _respawn_delay(self, body: dict[str, Any]) -> float | None:
+        delay = body.get("respawn_delay", 0.0)
+        if not (isinstance(delay, float) and 0 <= delay <= 3600):
+            raise self._refusal("respawn_delay must be seconds up to an hour, such as 1.0")
+        return delay if self._boolean(body.get("respawn", "false")) else None
+
+    def _remap(self, entry: Any) -> str:
+        body = self._checked(entry, "a remap", {"from", "to"}, set())
+        names = [self._text(body[key]) for key in ("from", "to")]
+        for name in names:
+            if not ROS_NAME.fullmatch(name):
+                raise self._refusal(f"{name!r}, for {names[0]}, is not a topic's or service's name")
+        return ":=".join(names)
 
     def _parameter(self, entry: Any) -> str:
         body = self._checked(entry, "a param", *PARAMETER_KEYS)

@@ -9,7 +9,7 @@ from crossnav.errors import CrossNavError
 from crossnav.paths import share_dir
 from crossnav_ros.domains import claim_domain
 from crossnav_ros.launch_file import LaunchFile
-from crossnav_ros.processes import Ending, Processes, Program
+from crossnav_ros.processes import REFUSED, Ending, Processes, Program
 
 
 def launch(file: Path, arguments: dict[str, str]) -> int:
@@ -17,6 +17,7 @@ def launch(file: Path, arguments: dict[str, str]) -> int:
 
     A file with a `domain` argument gets a free domain, unless one is given. The run lasts as long
     as the file's last node, and fails if a node marked `on_exit: shutdown` ends before that one.
+    A node marked `respawn` is restarted, unless it refused to start, which fails the run.
     Raises CrossNavError if it cannot start.
     """
     shipped = share_dir() / "launch" / file
@@ -53,9 +54,15 @@ def _run(programs: list[Program]) -> Ending:
         processes.start(programs)
         while True:
             ending = processes.next_ending()
-            if ending.program.required or ending.program is programs[-1]:
+            program = ending.program
+            if program.respawn_delay is not None:
+                if ending.status == REFUSED:
+                    return ending
+                print(f"{_describe(ending)} Restarting it.", file=sys.stderr)
+                processes.start_later(program, program.respawn_delay)
+            elif program.required or program is programs[-1]:
                 return ending
-            if ending.status != 0:
+            elif ending.status != 0:
                 print(_describe(ending), file=sys.stderr)
 
 

@@ -10,22 +10,10 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from crossnav.arrays import Floats, Ints
-from crossnav.messages import Candidate, Kind, Mode, VoxelState
+from crossnav.messages import Candidate, Kind, Mode
+from crossnav.storage.colours import similarity_colours, state_colours
 from crossnav_ros.conversions.basics import array_to_ros, point_to_ros
 
-# The paper shows the seven states in four colours.
-OCCUPIED, TRAVERSABLE = (150, 150, 150), (90, 190, 110)
-UNSUPPORTED, STAIR = (215, 70, 70), (245, 170, 40)
-STATE_COLOURS = {
-    VoxelState.UNKNOWN: (0, 0, 0),
-    VoxelState.OCCUPIED: OCCUPIED,
-    VoxelState.TRAVERSABLE: TRAVERSABLE,
-    VoxelState.TRAVERSABLE_STAIR: TRAVERSABLE,
-    VoxelState.TRAVERSABLE_FAKE: UNSUPPORTED,
-    VoxelState.STAIR: STAIR,
-    VoxelState.STAIR_EXPANDED: STAIR,
-    VoxelState.FAKE_STAIR: OCCUPIED,
-}
 KIND_COLOURS = {
     Kind.TRAVERSABLE_FRONTIER: (0.2, 0.5, 1.0),
     Kind.DESCEND_FRONTIER: (0.6, 0.3, 0.9),
@@ -34,16 +22,14 @@ KIND_COLOURS = {
     Kind.HISTORY_POI: (1.0, 0.9, 0.1),
     Kind.LIVE_POI: (1.0, 0.1, 0.6),
 }
-UNLIKE, ALIKE = np.array([40, 30, 110]), np.array([255, 235, 40])
 
 
 def voxel_cloud(centres: Floats, states: Ints, header: Header) -> PointCloud2:
-    palette = np.array([STATE_COLOURS[state] for state in VoxelState])
-    return _cloud(centres, palette[states], header)
+    return _cloud(centres, state_colours(states), header)
 
 
 def similarity_cloud(centres: Floats, probability: Floats, header: Header) -> PointCloud2:
-    return _cloud(centres, UNLIKE + probability[:, None] * (ALIKE - UNLIKE), header)
+    return _cloud(centres, similarity_colours(probability), header)
 
 
 def candidate_markers(candidates: Sequence[Candidate], header: Header) -> MarkerArray:
@@ -82,7 +68,7 @@ def path_line(path: Floats, header: Header) -> Path:
     return Path(header=header, poses=poses)
 
 
-def _cloud(points: Floats, colours: Floats | Ints, header: Header) -> PointCloud2:
+def _cloud(points: Floats, colours: Ints, header: Header) -> PointCloud2:
     rows = np.zeros((len(points), 4), "<f4")
     rows[:, :3] = points
     raw = rows.view(np.uint8)

@@ -10,11 +10,15 @@ class Join:
     """Waits for each of `inputs` on frame n, and for `previous` on frame n - 1.
 
     `previous` is an answer that depends on this node's own output. So it is awaited only if this
-    join gave out frame n - 1, and is None otherwise.
+    join gave out frame n - 1, and is None otherwise. Those of `after` are awaited too, and are
+    not given out.
     """
 
-    def __init__(self, inputs: Sequence[str], previous: str | None = None) -> None:
+    def __init__(
+        self, inputs: Sequence[str], previous: str | None = None, after: Sequence[str] = ()
+    ) -> None:
         self.inputs = inputs
+        self.after = after
         self.previous = previous
         self.clear()
 
@@ -33,7 +37,7 @@ class Join:
     def take(self) -> list[Any] | None:
         """The oldest complete frame, in the order given. Incomplete ones before it are dropped."""
         for key, messages in sorted(self._waiting.items()):
-            if any(name not in messages for name in self.inputs):
+            if any(name not in messages for name in (*self.inputs, *self.after)):
                 continue
             taken = [messages[name] for name in self.inputs]
             if self.previous is not None:

@@ -25,6 +25,12 @@ def take_parameters(node: Node) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value != ""}
 
 
+def read_settings(node: Node) -> Settings:
+    settings = settings_from_parameters(take_parameters(node))
+    declare_settings(node, settings)
+    return settings
+
+
 def settings_from_parameters(given: dict[str, Any]) -> Settings:
     """`method`, `robot`, `camera` and `config` choose the files; others are settings' paths."""
     given = dict(given)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 ERROR_PIPE = "CROSSNAV_ERROR_FD"  # names the descriptor on which a node may say why it ends
+REFUSED = 2  # the status of a node whose settings or models are wrong, which no restart mends
 GRACE_SECONDS = 5.0  # from SIGTERM to SIGKILL
 PR_SET_PDEATHSIG = 1
 
@@ -21,6 +22,7 @@ class Program:
     command: list[str]
     environment: dict[str, str]
     required: bool  # its end ends the run
+    respawn_delay: float | None  # s before it is started again; None if it is not
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Processes:
 
     def __init__(self) -> None:
         self._running: list[subprocess.Popen[bytes]] = []
+        self._due: list[tuple[float, Program]] = []
         self._pipes = selectors.DefaultSelector()
 
     def __enter__(self) -> "Processes":
@@ -62,17 +65,27 @@ class Processes:
             os.close(writer)
             self._pipes.register(reader, selectors.EVENT_READ, (program, process, bytearray()))
 
+    def start_later(self, program: Program, seconds: float) -> None:
+        """It starts while `next_ending` waits."""
+        self._due.append((time.monotonic() + seconds, program))
+
     def next_ending(self) -> Ending:
         """Wait until a process ends, which closes its pipe."""
         while True:
-            for key, _ in self._pipes.select():
+            now = time.monotonic()
+            self.start([program for due, program in self._due if due <= now])
+            self._due = [(due, program) for due, program in self._due if due > now]
+            wait = min((due - now for due, _ in self._due), default=None)
+            for key, _ in self._pipes.select(wait):
                 program, process, error = key.data
                 if text := os.read(key.fd, 65536):
                     error += text
                     continue
                 self._pipes.unregister(key.fd)
                 os.close(key.fd)
-                return Ending(program, process.wait(), error.decode(errors="replace"))
+                status = process.wait()
+                self._running.remove(process)
+                return Ending(program, status, error.decode(errors="replace"))
 
     def __exit__(self, *_: object) -> None:
         try:

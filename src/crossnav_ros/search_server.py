@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lifelong_crossnav import msg
 from lifelong_crossnav.action import FindObjects
 from rclpy import Future
 from rclpy.action import ActionServer, CancelResponse
@@ -19,6 +20,11 @@ from crossnav_ros.conversions.basics import point_to_ros
 from crossnav_ros.graph_node import GraphNode
 
 INVALID_GOAL = FindObjects.Result.INVALID_GOAL
+
+
+def search_id(goal_id: Any) -> int:
+    """What `Search.msg` calls a request. It is never 0."""
+    return int.from_bytes(bytes(goal_id.uuid), "big") % (2**64 - 1) + 1
 
 
 @dataclass
@@ -48,6 +54,9 @@ class SearchServer:
         self._requests: deque[Any] = deque()
         self._search: Search | None = None
         self._results: dict[bytes, Future] = {}
+        self._announcements = node.publisher(topics.SEARCH)
+        self.id = 0  # of the newest request
+        self._announce("")
         self._server = ActionServer(
             node,
             FindObjects,
@@ -55,7 +64,7 @@ class SearchServer:
             self._await_result,
             callback_group=ReentrantCallbackGroup(),
             handle_accepted_callback=self._requests.append,
-            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            cancel_callback=self._on_cancel,
             feedback_pub_qos_profile=topics.SEARCH_FEEDBACK.qos,
         )
 
@@ -83,8 +92,8 @@ class SearchServer:
             self._send_feedback(search, decision.mode)
         elif decision.outcome is not Outcome.SUCCESS:
             name = decision.outcome.value
-            reason = f"The search for {search.goal!r} failed: {name.replace('_', ' ')}."
-            self._end(search, name, reason)
+            failure = f"The search for {search.goal!r} failed: {name.replace('_', ' ')}."
+            self._end(search, name, f"{failure} {decision.reason}".strip())
         else:
             assert decision.found is not None
             search.found.append(point_to_ros(decision.found))
@@ -106,17 +115,30 @@ class SearchServer:
             self._end(search, INVALID_GOAL, str(error))
             return
         self.stop("A newer request replaced this one.")
-        self._search = search
+        self._search, self.id = search, search_id(handle.goal_id)
         self._begin_goal(search)
 
     def _begin_goal(self, search: Search) -> None:
         search.steps = 0
+        self._announce("")
         try:
             self._set_goal(search.goal)
         except CrossNavError as error:
             self._end(search, INVALID_GOAL, str(error))
         else:
+            if not search.handle.is_cancel_requested:
+                self._announce(search.goal)
             self._send_feedback(search, Mode.IDLE)
+
+    def _on_cancel(self, handle: Any) -> CancelResponse:
+        """The robot stops at once, even if the node is waiting for another."""
+        if self._search and self._search.handle is handle:
+            self._announce("")
+        return CancelResponse.ACCEPT
+
+    def _announce(self, goal: str) -> None:
+        self.goal = goal  # the one in force, or empty
+        self._announcements.publish(msg.Search(id=self.id, goal=goal))
 
     def _send_feedback(self, search: Search, mode: Mode) -> None:
         feedback = FindObjects.Feedback(
@@ -128,6 +150,7 @@ class SearchServer:
         handle = search.handle
         if search is self._search:
             self._search = None
+            self._announce("")
         if outcome == Outcome.SUCCESS.value:
             handle.succeed()
         elif handle.is_cancel_requested:

@@ -32,13 +32,20 @@ def why_silent(node: Node, topic: str, types: Sequence[str], fix: str) -> str:
     )
 
 
-def why_unheard(node: Node, topic: str, types: Sequence[str], fix: str) -> str:
-    """For a topic that `node` publishes; empty if someone can hear it."""
+def why_unheard(node: Node, topic: str, types: Sequence[str], fix: str, retype: str) -> str:
+    """For a topic that `node` publishes; empty if someone can hear it.
+
+    `retype` is the fix for a listener of another type.
+    """
     name = node.resolve_topic_name(topic)
     listeners = node.get_subscriptions_info_by_topic(name)
     if listeners:
         ours = [end for end in node.get_publishers_info_by_topic(name) if _is_of(node, end)]
-        return _mismatch(name, ours, listeners)
+        if not (mismatch := _mismatch(name, ours, listeners)):
+            return ""
+        if listeners[-1].topic_type != ours[0].topic_type:
+            return f"{mismatch} {retype}"
+        return f"{mismatch} Change what {listeners[-1].node_name} asks for."
     if candidates := _candidates(node, name, types, node.count_subscribers):
         return f"Nobody listens to {name}. {_suggest(node, name, candidates, fix)}"
     return f"Nobody listens to {name}. Start the base's driver, with the same ROS_DOMAIN_ID."

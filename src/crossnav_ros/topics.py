@@ -20,6 +20,7 @@ BASE_FRAME = "base_footprint"  # at the feet
 NEWEST = QoSProfile(depth=1)
 STREAM = QoSProfile(depth=2)
 LATCHED = QoSProfile(depth=2, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+CHANGES = QoSProfile(depth=30, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # each one counts
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,18 @@ DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, QoSProfile(depth=50))
 
 FRAME = Topic("frame", msg.Frame, LATCHED)
 POSE = Topic("frame_pose", msg.FramePose, LATCHED)
-MAP_UPDATE = Topic("map_update", msg.MapUpdate, LATCHED)
+MAP_UPDATE = Topic("map_update", msg.MapUpdate, CHANGES)
 STAIR_CUE = Topic("stair_cue", msg.StairCue, LATCHED)
-STAIR_REPORT = Topic("stair_report", msg.StairReport, LATCHED)
-MEMORY_REPORT = Topic("memory_report", msg.MemoryReport, LATCHED)
+STAIR_REPORT = Topic("stair_report", msg.StairReport, CHANGES)
+MEMORY_REPORT = Topic("memory_report", msg.MemoryReport, CHANGES)
 DECISION = Topic("decision", msg.Decision, LATCHED)
 COMMAND = Topic("command", msg.Command, LATCHED)
-SEARCH = Topic("search", msg.Search, LATCHED)
+SEARCH = Topic(
+    "search", msg.Search, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+)
 
 # Only on a robot.
+CMD_VEL = "cmd_vel"  # its type is a setting
 DEPTH_FRAME = Topic("depth_frame", msg.Frame, NEWEST)
 DRIVE = Topic("drive", msg.Drive, NEWEST)
 GUARD_STATE = Topic("guard_state", msg.GuardState, NEWEST)
@@ -69,6 +73,7 @@ VOXEL_LAYER = Topic("layers/voxels", PointCloud2, LAYER)
 SIMILARITY_LAYER = Topic("layers/similarity", PointCloud2, LAYER)
 CANDIDATE_LAYER = Topic("layers/candidates", MarkerArray, LAYER)
 PATH_LAYER = Topic("layers/path", Path, LAYER)
+IMAGE_LAYER = Topic("layers/image", Image, STREAM)
 MODE_LAYER = Topic("layers/mode", Marker, LAYER)
 
 FIND_OBJECTS = "find_objects"

@@ -63,6 +63,7 @@ def test_a_missing_model_set_is_one_message(ros, tmp_path):
 
 
 def test_a_planner_that_missed_updates_asks_for_a_snapshot(ros, tmp_path):
+    sides = np.zeros((2, 8), np.uint8)
     links = np.full((2, 8), -1, np.int32)
     whole_map = Cells(
         ids=np.arange(2, dtype=np.int32),
@@ -70,17 +71,20 @@ def test_a_planner_that_missed_updates_asks_for_a_snapshot(ros, tmp_path):
         states=np.full(2, VoxelState.OCCUPIED, np.uint8),
         links=links,
         distances=np.ones((2, 3), np.float32),
+        sides=sides,
+        walls=np.stack([sides, sides], axis=-1),
     )
     nothing = Cells(*(column[:0] for column in vars(whole_map).values()))
     snapshots = []
 
     def get_cells(request, response):
         snapshots.append(request)
-        return GetCells.Response(cells=cells_to_ros(whole_map))
+        return GetCells.Response(cells=cells_to_ros(whole_map), version=3)
 
-    def cost_after(frame_id):
-        update = MapUpdate(frame_id, nothing, np.zeros((0, 3)), ())
-        updates.publish(map_update_to_ros(update, Header()))
+    def cost_after(frame_id, version, map_id=0):
+        update = map_update_to_ros(MapUpdate(frame_id, nothing, np.zeros((0, 3)), ()), Header())
+        update.version, update.map_id = version, map_id
+        updates.publish(update)
         place = np.array([5.05, 0.05, 0.0])
         request = GetTravelCosts.Request(
             frame_id=frame_id,
@@ -95,9 +99,10 @@ def test_a_planner_that_missed_updates_asks_for_a_snapshot(ros, tmp_path):
     topic = topics.MAP_UPDATE
     updates = ros.node.create_publisher(topic.type, topic.name, topic.qos)
     run = launch_nodes(ros, tmp_path, "planner")
-    assert (cost_after(0), len(snapshots)) == (np.inf, 0)
-    assert (cost_after(2), len(snapshots)) == (0.0, 1)
-    assert (cost_after(3), len(snapshots)) == (0.0, 1)
+    assert (cost_after(0, 1), len(snapshots)) == (np.inf, 0)
+    assert (cost_after(2, 3), len(snapshots)) == (0.0, 1)
+    assert (cost_after(3, 4), len(snapshots)) == (0.0, 1)
+    assert (cost_after(4, 1, map_id=7), len(snapshots)) == (np.inf, 1)  # the old cells are void
 
 
 def test_runs_get_different_domains_and_never_the_users_own(monkeypatch):

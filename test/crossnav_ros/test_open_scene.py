@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticArray
 from lifelong_crossnav.action import FindObjects
 from lifelong_crossnav.srv import GetPath, GetTravelCosts, QueryMemory
 from rcl_interfaces.srv import DescribeParameters, GetParameters
@@ -16,6 +17,7 @@ from crossnav.paths import share_dir
 from crossnav.settings import Settings
 from crossnav_ros import topics
 from crossnav_ros.conversions.basics import point_from_ros, point_to_ros
+from crossnav_ros.doctor import Survey
 
 CHAIR, SOFA = np.array([0.4, 2.6, 0.45]), np.array([3.55, 0.85, 0.4])
 
@@ -130,8 +132,8 @@ def test_settings_are_read_only_parameters(ros, graph):
 def test_each_rviz_display_matches_a_publisher(ros, graph):
     view = yaml.safe_load((share_dir() / "config" / "crossnav.rviz").read_text())
     displays = [one for one in view["Visualization Manager"]["Displays"] if "Topic" in one]
-    assert len(displays) == 6
-    for display in displays:
+    assert len(displays) == 6 and not any(one["Topic"]["Value"][0] == "/" for one in displays)
+    for display in displays:  # relative, so that they follow a namespace
         topic = display["Topic"]
         ros.until(lambda topic=topic: ros.node.count_publishers(topic["Value"]), graph)
         (publisher,) = ros.node.get_publishers_info_by_topic(topic["Value"])
@@ -182,6 +184,14 @@ def test_find_shows_what_it_found_and_names_a_failure(ros, graph):
     assert "Found sofa at x 3." in find.output
     assert "'[bold]toilet' failed" in find.output
     assert "(nothing_left_to_explore)" in find.output
+
+
+def test_doctor_misses_no_guard_in_a_benchmarks_graph(ros, graph):
+    survey = Survey()
+    ros.node.create_subscription(DiagnosticArray, "/diagnostics", survey.hear, 50)
+    ros.until(lambda: len(survey.heard("/")) == 6, graph)
+    survey.present = {"/habitat_bridge"}
+    assert survey.problems("/") == []
 
 
 def test_only_seven_processes_run_and_true_labels_need_no_torch(graph):

@@ -7,71 +7,97 @@ from lifelong_crossnav.srv import SetGoal
 
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
-from crossnav.messages import MemoryReport, Mode, Regions, TravelCosts
+from crossnav.messages import Candidate, Decision, Mode, Regions, TravelCosts
 from crossnav.policy.stage import NavigationPolicy
 from crossnav_ros import layers, topics
+from crossnav_ros.backlog import Evidence
 from crossnav_ros.conversions import planning, reports
-from crossnav_ros.conversions.basics import point_to_ros
+from crossnav_ros.conversions.basics import point_to_ros, stamp_from_ros
 from crossnav_ros.conversions.sensing import pose_from_ros
 from crossnav_ros.graph_node import run_node
 from crossnav_ros.search_server import SearchServer
-from crossnav_ros.stage_node import StageNode, show
+from crossnav_ros.stage_node import Layer, StageNode
+
+GUARD_SILENCE = 10**9  # ns without its state, after which it counts as dead
 
 
 class NavigationPolicyNode(StageNode):
     def __init__(self) -> None:
         super().__init__("navigation_policy")
         self.decisions = self.publisher(topics.DECISION)
-        self.candidate_layer = self.publisher(topics.CANDIDATE_LAYER)
-        self.mode_layer = self.publisher(topics.MODE_LAYER)
-        inputs = topics.POSE, topics.MAP_UPDATE, topics.STAIR_REPORT, topics.MEMORY_REPORT
-        self.on_frame(self.step, *inputs)
+        self.candidate_layer = Layer(self, topics.CANDIDATE_LAYER)
+        self.mode_layer = Layer(self, topics.MODE_LAYER)
+        self.guard: msg.GuardState | None = None
+        self.subscribe(topics.GUARD_STATE, self.keep_guard_state)
+        self.on_each(self.keep_evidence, topics.MEMORY_REPORT)
+        inputs = topics.STAIR_REPORT, topics.POSE, topics.MAP_UPDATE
+        self.on_frame(self.step, *inputs, after=[topics.MEMORY_REPORT])
         self.searches = SearchServer(self, self.set_goal, lambda: self.stage.cancel())
 
     def reset(self) -> None:
         self.searches.stop("The graph was reset.")
+        self.evidence = Evidence()
+        self.map_id: int | None = None
+        self.forget_map()
+
+    def forget_map(self) -> None:
         self.stage = NavigationPolicy(self.settings)
-        self.first_frame_of_goal = 0
+        self.flight: Candidate | None = None
+        if self.searches.goal:
+            self.stage.set_goal(self.searches.goal)
 
     def advance(self) -> bool:
+        if self.guard and self.guard.stopped_search == self.searches.id:
+            self.searches.stop("The stop service was called.")
         return self.searches.advance() or super().advance()
 
     def set_goal(self, text: str) -> None:
-        response = self.call(topics.SET_GOAL, SetGoal.Request(goal=text))
+        response = self.pace.ask(topics.SET_GOAL, SetGoal.Request(goal=text))
         if response.refusal:
             raise CrossNavError(response.refusal)
-        self.first_frame_of_goal = response.first_frame_id
+        self.evidence.begin_goal(response.first_frame_id)
         self.stage.set_goal(text)
 
-    def step(
-        self,
-        where: msg.FramePose,
-        update: msg.MapUpdate,
-        stairs: msg.StairReport,
-        memory: msg.MemoryReport,
-    ) -> None:
-        pose, frame_id, header = pose_from_ros(where), where.frame_id, where.header
-        evidence = reports.memory_report_from_ros(memory)
-        if frame_id < self.first_frame_of_goal:  # it was under way when the goal changed
-            evidence = MemoryReport(frame_id, (), ())
-        decision = self.stage.decide(
-            pose,
-            reports.map_update_from_ros(update),
-            reports.stair_report_from_ros(stairs),
-            evidence,
-            partial(self.travel_costs, frame_id),
-        )
-        self.searches.follow(decision)  # first, so that a next goal is set before the next frame
+    def keep_guard_state(self, state: msg.GuardState) -> None:
+        self.guard = state
+
+    def keep_evidence(self, report: msg.MemoryReport) -> None:
+        self.evidence.add(reports.memory_report_from_ros(report))
+
+    def step(self, stairs: msg.StairReport, where: msg.FramePose, update: msg.MapUpdate) -> None:
+        pose, frame_id, header = pose_from_ros(where), update.frame_id, where.header
+        if self.map_id not in (None, update.map_id):
+            self.forget_map()
+        self.map_id = update.map_id
+        if self.is_held(stamp_from_ros(header.stamp)):
+            decision = Decision(frame_id, Mode.IDLE, flight=self.flight)
+        else:
+            decision = self.stage.decide(
+                pose,
+                reports.map_update_from_ros(update),
+                reports.stair_report_from_ros(stairs),
+                self.evidence.take(),
+                partial(self.travel_costs, frame_id),
+            )
+            self.searches.follow(decision)  # first, so that a next goal precedes the next frame
+        self.flight = decision.flight
         self.decisions.publish(planning.decision_to_ros(decision, header))
-        show(self.candidate_layer, lambda: layers.candidate_markers(decision.candidates, header))
-        show(self.mode_layer, lambda: layers.mode_marker(decision.mode, pose.camera, header))
+        self.candidate_layer.show(lambda: layers.candidate_markers(decision.candidates, header))
+        self.mode_layer.show(lambda: layers.mode_marker(decision.mode, pose.camera, header))
+
+    def is_held(self, stamp: int) -> bool:
+        """While the guard keeps the robot still, the search must not conclude that it is stuck."""
+        if self.guard is None:
+            return self.settings.robot.continuous
+        silence = abs(stamp - stamp_from_ros(self.guard.header.stamp))
+        return bool(self.guard.fault) or silence > GUARD_SILENCE
 
     def travel_costs(
         self, frame_id: int, start: Floats, regions: Regions, mode: Mode
     ) -> TravelCosts:
         request = planning.regions_to_ros(regions)
         request.frame_id, request.start, request.mode = frame_id, point_to_ros(start), int(mode)
-        response = self.call(topics.GET_TRAVEL_COSTS, request)
+        response = self.pace.ask(topics.GET_TRAVEL_COSTS, request)
         if response.refusal:
             raise CrossNavError(response.refusal)
         return planning.travel_costs_from_ros(response)

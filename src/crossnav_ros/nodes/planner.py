@@ -7,39 +7,49 @@ from rclpy import Future
 from crossnav.errors import CrossNavError
 from crossnav.planning.stage import Planner
 from crossnav_ros import layers, topics
+from crossnav_ros.cell_feed import CellFeed
+from crossnav_ros.control_loop import ControlLoop
 from crossnav_ros.conversions import planning
 from crossnav_ros.conversions.basics import point_from_ros, point_to_ros
 from crossnav_ros.conversions.sensing import pose_from_ros
 from crossnav_ros.graph_node import run_node
-from crossnav_ros.stage_node import StageNode, show
+from crossnav_ros.stage_node import Layer, StageNode
 
 
 class PlannerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("planner")
+        self.pace.warm_up()
         self.commands = self.publisher(topics.COMMAND)
-        self.layer = self.publisher(topics.PATH_LAYER)
+        self.layer = Layer(self, topics.PATH_LAYER)
         self.next_change = Future(executor=self.spinner)
-        self.on_frame(self.update, topics.MAP_UPDATE)
-        self.on_frame(self.act, topics.POSE, topics.DECISION, topics.MAP_UPDATE)
+        self.on_each(self.update, topics.MAP_UPDATE)
+        self.on_frame(self.act, topics.DECISION, topics.POSE, after=[topics.MAP_UPDATE])
         self.serve(topics.GET_TRAVEL_COSTS, self.get_travel_costs)
         self.serve(topics.GET_PATH, self.get_path)
+        if self.settings.robot.continuous:
+            ControlLoop(self, lambda: self.stage)
 
     def reset(self) -> None:
+        self.cells = CellFeed(self, self.forget_map)
+        self.forget_map()
+
+    def forget_map(self) -> None:
         self.stage = Planner(self.settings)
         self.mapped_frames = 0
 
     def update(self, update: msg.MapUpdate) -> None:
-        self.stage.update(self.changed_cells(update))
+        cells = self.cells.changes(update)
+        self.stage.update(cells)
         self.mapped_frames = update.frame_id + 1
         change, self.next_change = self.next_change, Future(executor=self.spinner)
         change.set_result(True)
         self.spinner.wake()
 
-    def act(self, where: msg.FramePose, decision: msg.Decision, _: msg.MapUpdate) -> None:
+    def act(self, decision: msg.Decision, where: msg.FramePose) -> None:
         command = self.stage.act(pose_from_ros(where), planning.decision_from_ros(decision))
         self.commands.publish(planning.command_to_ros(command, where.header))
-        show(self.layer, lambda: layers.path_line(command.path, where.header))
+        self.layer.show(lambda: layers.path_line(command.path, where.header))
 
     async def get_travel_costs(
         self, request: GetTravelCosts.Request, _: GetTravelCosts.Response

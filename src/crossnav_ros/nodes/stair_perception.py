@@ -2,38 +2,49 @@
 
 from lifelong_crossnav import msg
 
-from crossnav.perception.loading import load_stair_segmenter
 from crossnav.stairs.stage import StairPerception
 from crossnav_ros import topics
+from crossnav_ros.cell_feed import CellFeed
 from crossnav_ros.conversions.planning import decision_from_ros
 from crossnav_ros.conversions.reports import stair_cue_from_ros, stair_report_to_ros
-from crossnav_ros.conversions.sensing import frame_from_ros
+from crossnav_ros.conversions.sensing import frame_from_ros, pose_from_ros
 from crossnav_ros.graph_node import run_node
 from crossnav_ros.stage_node import StageNode
 
 
 class StairPerceptionNode(StageNode):
+    """Each report leads to one decision, so on a robot this node sets the policy's pace."""
+
     def __init__(self) -> None:
         super().__init__("stair_perception")
-        self.segmenter = load_stair_segmenter(self.settings.perception)
+        self.pace.warm_up()
         self.reports = self.publisher(topics.STAIR_REPORT)
-        inputs = topics.FRAME, topics.STAIR_CUE, topics.MAP_UPDATE
-        self.on_frame(self.step, *inputs, previous=topics.DECISION)
+        view = topics.FRAME, topics.STAIR_CUE
+        self.on_each(self.update, topics.MAP_UPDATE)
+        self.on_match(self.lift, *view)
+        inputs = topics.MAP_UPDATE, topics.POSE
+        self.on_frame(self.report, *inputs, after=view, previous=topics.DECISION, paced=True)
 
     def reset(self) -> None:
-        self.stage = StairPerception(self.settings, self.segmenter)
+        self.cells = CellFeed(self, self.forget_map)
+        self.forget_map()
 
-    def step(
-        self,
-        frame: msg.Frame,
-        cue: msg.StairCue,
-        update: msg.MapUpdate,
-        decision: msg.Decision | None,
+    def forget_map(self) -> None:
+        self.stage = StairPerception(self.settings)
+
+    def update(self, update: msg.MapUpdate) -> None:
+        cells = self.cells.changes(update)
+        self.stage.update(cells)
+
+    def lift(self, frame: msg.Frame, cue: msg.StairCue) -> None:
+        self.stage.lift(frame_from_ros(frame), stair_cue_from_ros(cue))
+
+    def report(
+        self, update: msg.MapUpdate, where: msg.FramePose, decision: msg.Decision | None
     ) -> None:
         previous = decision_from_ros(decision) if decision else None
-        cells = self.changed_cells(update)
-        report = self.stage.observe(frame_from_ros(frame), stair_cue_from_ros(cue), cells, previous)
-        self.reports.publish(stair_report_to_ros(report, frame.header))
+        report = self.stage.report(update.frame_id, pose_from_ros(where), previous)
+        self.reports.publish(stair_report_to_ros(report, update.header))
 
 
 def main() -> int:

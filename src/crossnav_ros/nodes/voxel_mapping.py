@@ -1,5 +1,8 @@
 """Keeps the voxel map, and publishes what each frame changes."""
 
+import secrets
+from collections import deque
+
 from lifelong_crossnav import msg
 from lifelong_crossnav.srv import GetCells
 
@@ -8,29 +11,41 @@ from crossnav_ros import layers, topics
 from crossnav_ros.conversions.reports import cells_to_ros, map_update_to_ros, stair_report_from_ros
 from crossnav_ros.conversions.sensing import frame_from_ros
 from crossnav_ros.graph_node import run_node
-from crossnav_ros.stage_node import StageNode, show
+from crossnav_ros.stage_node import Layer, StageNode
 
 
 class VoxelMappingNode(StageNode):
     def __init__(self) -> None:
         super().__init__("voxel_mapping")
+        self.pace.warm_up()
         self.updates = self.publisher(topics.MAP_UPDATE)
-        self.layer = self.publisher(topics.VOXEL_LAYER)
-        self.on_frame(self.step, topics.FRAME, previous=topics.STAIR_REPORT)
+        self.layer = Layer(self, topics.VOXEL_LAYER)
+        self.on_each(self.keep_changes, topics.STAIR_REPORT)
+        self.on_frame(self.step, self.pace.geometry, previous=topics.STAIR_REPORT)
         self.serve(topics.GET_CELLS, self.get_cells)
 
     def reset(self) -> None:
         self.stage = VoxelMapping(self.settings)
+        self.stairs: deque[msg.StairReport] = deque()
+        self.map_id, self.version = secrets.randbits(64), 0
 
-    def step(self, frame: msg.Frame, stairs: msg.StairReport | None) -> None:
-        previous = stair_report_from_ros(stairs) if stairs else None
-        update = self.stage.integrate(frame_from_ros(frame), previous)
-        self.updates.publish(map_update_to_ros(update, frame.header))
-        show(self.layer, lambda: layers.voxel_cloud(*self.stage.voxels(), frame.header))
+    def keep_changes(self, stairs: msg.StairReport) -> None:
+        if stairs.promoted or stairs.rejected:
+            self.stairs.append(stairs)
 
-    def get_cells(self, _: GetCells.Request, response: GetCells.Response) -> GetCells.Response:
-        response.cells = cells_to_ros(self.stage.snapshot())
-        return response
+    def step(self, frame: msg.Frame, _: msg.StairReport | None) -> None:
+        stairs = stair_report_from_ros(self.stairs.popleft()) if self.stairs else None
+        update = map_update_to_ros(
+            self.stage.integrate(frame_from_ros(frame), stairs), frame.header
+        )
+        self.version += 1
+        update.map_id, update.version = self.map_id, self.version
+        self.updates.publish(update)
+        self.layer.show(lambda: layers.voxel_cloud(*self.stage.voxels(), frame.header))
+
+    def get_cells(self, _: GetCells.Request, __: GetCells.Response) -> GetCells.Response:
+        cells = cells_to_ros(self.stage.snapshot())
+        return GetCells.Response(cells=cells, map_id=self.map_id, version=self.version)
 
 
 def main() -> int:
