@@ -20,6 +20,7 @@ from crossnav.driving.surroundings import (
     surroundings,
 )
 from crossnav.driving.traction import Traction
+from crossnav.driving.trail import Trail
 from crossnav.geometry import heading, plan_distance, wrap
 from crossnav.messages import Decision, Mode
 from crossnav.planning.routes import NO_PATH, Routes
@@ -34,7 +35,8 @@ PLAN_LIFE = 3  # decision periods
 JUMP = 0.25  # m between two poses in a row, which only the localisation can move
 AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask for stair mode
 ONWARD = 1.0  # m of path that must be level for stair mode to end
-BLOCKED_STEPS, PEEK_STEPS = 4, 15
+BLOCKED_STEPS, PEEK_STEPS, RETREAT_STEPS = 4, 15, 12
+WEDGED = 0.015  # m of clearance
 FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
 NO_COSTS = np.zeros(0)
@@ -50,7 +52,8 @@ class Driver:
         self._planned_at: float | None = None
         self._last: tuple[float, Floats] | None = None  # the time and the feet at the last call
         self._cell = -1
-        self._blocked_steps = 0
+        self._trail = Trail()
+        self._blocked_steps = self._retreat_steps = 0
         self._peek: tuple[Goal, int] | None = None  # and the steps that it has left
         self._peeked: list[tuple[float, float]] = []
 
@@ -74,6 +77,8 @@ class Driver:
         if self._cell < 0:
             return Action.FORWARD, NO_PATH
         around = self._around(_flat(pose.feet, pose.yaw), self._mode)
+        if self._retreats(around):
+            return Action.FORWARD, NO_PATH
         if decision.yaw is None and decision.target is not None:
             route, costs = self._routes.route(pose.feet, decision.target, self._mode, SLACK)
             if len(route):
@@ -103,7 +108,22 @@ class Driver:
         around = self._around(pose, self._mode)
         velocity = follower.steer(around, self._cell, pose, seconds, self.stair_mode.granted)
         self._traction.record(now, pose, velocity)
+        if not self._retreat_steps:
+            self._trail.record(pose)
         return velocity
+
+    def _retreats(self, around: Surroundings) -> bool:
+        """A long body that is wedged within its margins backs out the way that it came."""
+        here = np.array(around.robot)
+        clearance = rooms_along(around, self._cell, here[None])[0, 0]
+        wedged = self._body.length and clearance < WEDGED and self._trail.has_stood(here)
+        self._retreat_steps = (
+            RETREAT_STEPS if wedged and not self._retreat_steps else self._retreat_steps
+        )
+        self._retreat_steps = max(self._retreat_steps - 1, 0) if clearance < 4 * WEDGED else 0
+        if self._retreat_steps:
+            self._follower.follow(self._trail.way_back(here), retraces=True)
+        return self._retreat_steps > 0
 
     def _travel(self, around: Surroundings, pose: Pose, route: Ints, costs: Floats) -> None:
         """Where the footprint gets no farther, it looks at the unseen ground that is in its way.

@@ -18,7 +18,7 @@ LOOKAHEAD = 0.12, 0.4  # m, with no clearance to spare and with plenty
 CREEP = 0.15  # m/s with no clearance to spare
 NEAR_DROP = 0.45  # m from the outline
 ARRIVED = 0.025  # m
-TOLERANCE = 0.015  # m of a margin that following may use up
+TOLERANCE, RETRACING_TOLERANCE = 0.01, 0.03  # m of a margin that following may use up
 GAIN = 2.5  # 1/s
 ON_THE_SPOT = math.radians(35)  # a robot that cannot sidestep stands to turn any farther
 
@@ -31,8 +31,10 @@ class Follower:
         self.velocity = Velocity()
         self.follow(np.zeros((0, 3)))
 
-    def follow(self, path: Floats, last_yaw: float | None = None) -> None:
-        """A round body's path has no headings, so it takes the one to end with by itself."""
+    def follow(self, path: Floats, last_yaw: float | None = None, retraces: bool = False) -> None:
+        """A round body's path has no headings, so it takes the one to end with by itself. A path
+        that `retraces` the robot's own may use more of the margins."""
+        self._tolerance = RETRACING_TOLERANCE if retraces else TOLERANCE
         self._path, self._last_yaw, self._passed = path, last_yaw, 0
 
     def brake(self, seconds: float) -> Velocity:
@@ -44,12 +46,14 @@ class Follower:
     ) -> Velocity:
         """The next velocity. Without `risers`, the body keeps off them."""
         room = Room(*rooms_along(around, cell, pose[None])[0, :4])
-        for wish in self._wishes(pose, room):
+        coming = rooms_along(around, cell, self._path[self._passed :][:10:3].copy())
+        room_ahead = room._replace(clearance=coming[:, 0].min(initial=room.clearance))
+        for wish in self._wishes(pose, room_ahead):
             velocity = self._within_acceleration(wish, seconds)
             ahead = way_to_stop(pose, velocity, self._robot)
             clearance, _, riser, _, _ = rooms_along(around, cell, ahead[1:]).min(axis=0)
             off_risers = risers or riser >= min(RISER_MARGIN / 2, room.riser)
-            if clearance >= min(-TOLERANCE, room.clearance - 1e-4) and off_risers:
+            if clearance >= min(-self._tolerance, room.clearance - 1e-4) and off_risers:
                 self.velocity = velocity
                 return velocity
         return self.brake(seconds)
@@ -59,7 +63,7 @@ class Follower:
         if not len(self._path):
             return
         robot, spare = self._robot, min(max(room.clearance / ROOMY, 0.0), 1.0)
-        speed = min(robot.max_speed, CREEP + 1.5 * spare * robot.max_speed)
+        speed = min(robot.max_speed, CREEP + 1.3 * spare * robot.max_speed)
         if room.drop < NEAR_DROP or room.riser < NEAR_DROP:
             speed = min(speed, robot.careful_speed)
         aim, left = self._aim(pose, LOOKAHEAD[0] + spare * (LOOKAHEAD[1] - LOOKAHEAD[0]))

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats
-from crossnav.driving.surroundings import RISER_MARGIN, ROOMY, Surroundings, gather, measure
+from crossnav.driving.surroundings import ROOMY, Surroundings, gather, measure
 from crossnav.mapping.support import EAST, NORTH
 from crossnav.planning.search import cost_per_metre, length, may_link
 
@@ -17,9 +17,10 @@ HORIZON = 2.0  # m from the robot
 MOST_CELLS = 2500
 TURN_COST = 0.5  # m per radian
 ASIDE_COST = 1.3  # times the cost of a move, for one sideways; twice that backwards
-TIGHT_COST = 3.0  # times, with no clearance to spare
-ESCAPE_COST = 6.0  # times, within a margin
+TIGHT_COST = 0.8  # m for a pose with no clearance to spare
+ESCAPE_COST = 1.0  # m more for one within a margin
 SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(40))
+DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
 GREED = 1.3  # the weight of the estimate
 # A pose that is nearly free is tried a little to each side and turned, as a door needs.
 NUDGED = -0.11, 0.06  # m of clearance
@@ -73,7 +74,7 @@ def _fit(around: Surroundings, cell: int, poses: Floats) -> None:
             clearance = measure(around.footprint, around.points, count, east, north, other)[0]
             if clearance > best[3] + WORSE:
                 best = (east, north, other, clearance)
-        skew = room.skew if room.riser < RISER_MARGIN and len(poses) > 1 else 0.0
+        skew = room.skew if len(poses) > 1 else 0.0
         for row in range(heading, len(poses), half):  # the footprint is the same half a turn on
             poses[row, 0], poses[row, 1], poses[row, 3] = best[0], best[1], best[3]
             poses[row, 2], poses[row, 4] = best[2] + math.pi * (row >= half), skew
@@ -100,6 +101,10 @@ def search_poses(
     least = min(now.clearance, 0.0) - WORSE
     costs[0, first], parents[0, first] = 0.0, -1
 
+    # A long body's middle may not fit where the target is. To leave by the horizon is no end in
+    # itself: it would put off a turn for ever.
+    near_enough = around.footprint.half_length / 3
+    onward = goal.costs[start] - 0.7 * HORIZON if goal.kind == TRAVEL else 0.0
     heap, best, lowest, reached = [(0.0, 0.0, np.int64(first))], first, np.inf, False
     while heap and not reached:
         _, cost, state = heapq.heappop(heap)
@@ -110,7 +115,7 @@ def search_poses(
         x, y = poses[slot, heading, 0], poses[slot, heading, 1]
         left = remaining(goal, cell, x, y, yaw, turns)
         beyond = length(terrain, cell, start) > (HORIZON if goal.kind == TRAVEL else HORIZON / 2)
-        reached = left <= 0 or (beyond and goal.kind == TRAVEL)
+        reached = left <= (0.0 if goal.kind != TRAVEL else onward if beyond else near_enough)
         if reached or left + 0.15 * cost < lowest:
             best, lowest = state, left + 0.15 * cost
         for move in range(0 if beyond else 10 if turns else 8):
@@ -142,7 +147,9 @@ def search_poses(
                 step *= 1 + ASIDE_COST * (1 - along) + SKEW_COST * skew**2
             else:
                 step *= TURN_COST
-            step *= ESCAPE_COST if clearance < 0 else 1 + TIGHT_COST * (1 - clearance / ROOMY) ** 4
+            step += TIGHT_COST * (1 - clearance / ROOMY) ** 4 + ESCAPE_COST * (clearance < 0)
+            if goal.kind != TRAVEL and cost + step > DEAREST_LOOK:
+                continue
             if cost + step < costs[other, onto]:
                 costs[other, onto], parents[other, onto] = cost + step, state
                 to = poses[other, onto, 0], poses[other, onto, 1], poses[other, onto, 2]

@@ -12,7 +12,7 @@ from crossnav.driving.surroundings import Surroundings, rooms_along
 SPACING = 0.05  # m between the poses of the result
 SWING = 0.45  # m that a radian of an oblong body's turn counts for
 ENOUGH = 0.12  # m of clearance that a short cut may fall to
-SLANT = math.radians(35)  # how far a short cut's heading may be off the lattice's
+SHORT, SLANT = 0.35, math.radians(32)  # on a longer cut the body heads this near to its way
 
 
 @njit(cache=True)
@@ -48,8 +48,10 @@ def _line(start: Floats, end: Floats, swing: float) -> Floats:
 def _is_short_cut(around: Surroundings, line: Floats, poses: Floats, rooms: Floats) -> bool:
     if around.footprint.half_length > 0:
         # The camera must lead, so a turn on the spot is not spread over the walk that follows it.
-        span = math.hypot(line[-1, 0] - poses[0, 0], line[-1, 1] - poses[0, 1])
-        if span > 0.3 and np.abs(poses[:, 2] - poses[-1, 2]).max() > 2 * SLANT:
+        east, north = poses[-1, 0] - poses[0, 0], poses[-1, 1] - poses[0, 1]
+        way = math.atan2(north, east)
+        slant = max(abs(wrapped(poses[0, 2] - way)), abs(wrapped(poses[-1, 2] - way)))
+        if math.hypot(east, north) > SHORT and slant > SLANT:
             return False
     along = rooms_along(around, int(rooms[0, 4]), line)
     refused = around.terrain.refused[along[:, 4].astype(np.int64)].any()

@@ -19,8 +19,9 @@ from crossnav.walk_graph import DROP, OBSTACLE, OPEN, SHADOW, UNKNOWN, UNSEEN, W
 RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
 # m from the outline. An obstacle's point was measured. Any other is the middle of a column, and
 # the ground may end anywhere in the column before it.
-MARGINS = (0.04, 0.16, 0.10)
+MARGINS = (0.055, 0.16, 0.10)
 RISER_MARGIN = 0.12  # m; nearer than this, the body counts as on the stairs
+MIDDLE = 0.2  # m fore and aft; on a landing only the ends of a long body may lie askew on a step
 ROOMY = 0.25  # m of clearance beyond which more is no better
 MOST_POINTS = 4096
 
@@ -43,7 +44,7 @@ class Room(NamedTuple):
     clearance: float  # m beyond the margins; at minus the first margin something is touched
     drop: float  # m to the nearest drop
     riser: float  # m to the nearest riser
-    skew: float  # the sine of the angle between the heading and the risers that are that near
+    skew: float  # the sine of the angle between the heading and the risers under the middle
 
 
 def surroundings(
@@ -115,7 +116,7 @@ def measure(
         )
         if kind == RISER:
             riser = min(riser, apart)
-            if apart < RISER_MARGIN:
+            if apart < 0 and abs(cos * (points[n, 0] - x) + sin * (points[n, 1] - y)) < MIDDLE:
                 east, north, risers = east + points[n, 3], north + points[n, 4], risers + 1
             continue
         spare = apart - MARGINS[kind]

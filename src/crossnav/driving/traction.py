@@ -9,8 +9,8 @@ from crossnav.driving.smoothing import SWING
 from crossnav.geometry import wrap
 
 WINDOW = 2.0  # s
-LEAST_ASKED = 0.15  # m in that time; less is lost in the pose's noise
-LEAST_SHARE = 0.25  # of what was asked, that counts as moving
+LEAST_ASKED = 0.15  # m in that time
+STANDING = 0.05  # m
 
 
 class Traction:
@@ -32,8 +32,10 @@ class Traction:
             return None
         asked = Velocity(*(sum(v[axis] for *_, v in history) / len(history) for axis in range(3)))
         span = WINDOW * math.hypot(asked.forward, asked.left, SWING * asked.turn)
-        east, north, turn = history[-1][1] - history[0][1]
-        if span < LEAST_ASKED or math.hypot(east, north, SWING * wrap(turn)) > LEAST_SHARE * span:
+        moves = (pose - history[0][1] for _, pose, _ in history)
+        if span < LEAST_ASKED or any(
+            math.hypot(east, north, SWING * wrap(turn)) > STANDING for east, north, turn in moves
+        ):
             return None
         history.clear()
         return asked

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 AT_ENTRANCE = 0.8  # m
+CLOSE = 1.2  # m
 STRONG_RISERS = 3
 NOWHERE = np.zeros((0, 3), np.float32)
 
@@ -28,6 +29,9 @@ class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
         self._robot = settings.robot
+        self._at_entrance = AT_ENTRANCE + 0.6 * settings.body.length
+        # Noise makes a distant flight come and go, so then only a close view disproves it.
+        self._forget_within = CLOSE if settings.sensing.depth_noise else self._radius - 2
         self._refusal = ""
         self._no_descent: str | None = None
         self._radius = 1.5 * settings.mapping.max_range  # takes in the corners of the view
@@ -76,7 +80,7 @@ class StairPerception:
             entrance
             for entrance in self._entrances
             if abs(entrance.position[2] - feet[2]) > 0.1
-            or plan_distance(entrance.position, feet) > self._radius - 2
+            or plan_distance(entrance.position, feet) > self._forget_within
         ]
         self._verified = []
         for flight in self._check.flights(steps, feet[2]):
@@ -89,7 +93,7 @@ class StairPerception:
             if agreed or self._settings.risers_without_cue:
                 self._entrances.append(entrance)
             enough = 0 < self._settings.risers_without_cue <= len(flight.risers)
-            near = plan_distance(entrance.position, feet) <= AT_ENTRANCE
+            near = plan_distance(entrance.position, feet) <= self._at_entrance
             if near and (agreed or enough or len(flight.risers) == 1):
                 refusal = beyond_limits(flight.risers, self._robot)
                 refusal = refusal or (self._no_descent if flight.risers[0].rise < 0 else "")
