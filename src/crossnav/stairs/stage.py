@@ -28,13 +28,13 @@ NOWHERE = np.zeros((0, 3), np.float32)
 class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
+        self._radius = reach = 1.5 * settings.mapping.max_range  # takes in the view's corners
         self._robot = settings.robot
         self._at_entrance = AT_ENTRANCE + 0.6 * settings.body.length
         # Noise makes a distant flight come and go, so then only a close view disproves it.
-        self._forget_within = CLOSE if settings.sensing.depth_noise else self._radius - 2
+        self._forget_within = CLOSE if settings.sensing.depth_noise else reach - 2
         self._refusal = ""
         self._no_descent: str | None = None
-        self._radius = 1.5 * settings.mapping.max_range  # takes in the corners of the view
         self._segmenter = segmenter
         self._check = StairCheck(settings.stairs, settings.body, settings.mapping.voxel_size)
         self._graph = WalkGraph()
