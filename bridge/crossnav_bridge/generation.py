@@ -102,9 +102,9 @@ def write_episodes(
                 progress.advance(f"{scene}: skipped, since {excess}")
                 continue
             truth = loader.load(scene, furniture)
-            starts = robot and RobotStarts(
-                truth, loader.world(scene, furniture), robot, near_stairs
-            )
+            starts = None
+            if robot:
+                starts = RobotStarts(truth, loader.world(scene, furniture), robot, near_stairs)
             drawn = draw_episodes(
                 truth, count, scene_seed(scene, seed), cross_floor=cross_floor, starts=starts
             )

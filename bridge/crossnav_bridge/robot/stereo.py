@@ -50,7 +50,7 @@ def _patterns(width: int, height: int) -> Floats:
 
 
 @njit(cache=True, inline="always")
-def _slope_and_jump(before: float, here: float, after: float) -> tuple[float, float]:
+def _slope_and_jump(before: float, here: float, after: float) -> tuple:
     """The gentler change of nearness along a line, and by how much a neighbour departs from it."""
     one, other = here - before, after - here
     gentle = one if abs(one) < abs(other) else other
