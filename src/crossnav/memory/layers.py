@@ -4,9 +4,8 @@ import numpy as np
 
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
-from crossnav.mapping.grid import BLOCK
 from crossnav.storage.container import Layers
-from crossnav.storage.limits import check_blocks, distinct_count
+from crossnav.storage.limits import check_extent, distinct_count
 
 # An encoder is known by its query for this text, which follows from its weights and vocabulary.
 PROBE = "brick"
@@ -50,6 +49,6 @@ def check_layers(layers: Layers, voxel_size: float) -> None:
             raise CrossNavError(f"The features' layer {name!r} holds an impossible number.")
     if not (2 <= prompts <= MOST_PROMPTS and 1 <= dimensions <= MOST_DIMENSIONS):
         raise CrossNavError("The features' layer 'probe' has the wrong type or shape.")
-    check_blocks(layers["voxels"] // BLOCK, BLOCK * voxel_size)
+    check_extent(layers, voxel_size)
     if distinct_count(layers["voxels"]) < count:
         raise CrossNavError("The features' layer 'voxels' lists a voxel twice.")

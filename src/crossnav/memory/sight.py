@@ -18,6 +18,13 @@ MOST_HOLES = 0.1  # of a place's pixels; more may be a thing that gives no depth
 HALF_DIAGONAL = 0.87  # of a cube
 
 
+def frozen(depth: Floats) -> Floats:
+    """A read-only view, as a message's images are, so that the loops compile for one type."""
+    view = np.ascontiguousarray(depth).view()
+    view.flags.writeable = False
+    return view
+
+
 class Camera(NamedTuple):
     depth: Floats
     fx: float
@@ -29,7 +36,7 @@ class Camera(NamedTuple):
     @classmethod
     def of(cls, frame: Frame) -> "Camera":
         k = frame.intrinsics
-        depth = np.ascontiguousarray(frame.depth)
+        depth = frozen(frame.depth)
         pose = np.array(frame.map_from_camera, np.float64)
         return cls(depth, float(k.fx), float(k.fy), float(k.cx), float(k.cy), pose)
 

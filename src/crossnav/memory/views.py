@@ -7,7 +7,7 @@ from numba import njit
 
 from crossnav.arrays import Floats
 from crossnav.memory.settings import MemorySettings
-from crossnav.memory.sight import Camera, Noise, seen_as, sees_through
+from crossnav.memory.sight import Camera, Noise, frozen, seen_as, sees_through
 
 CELLS_ACROSS = 48  # of the coarse depth image that a view keeps
 NEW_SHARE = 0.004  # of an image, that something new must fill
@@ -68,7 +68,7 @@ def _coarse(camera: Camera) -> Camera:
     depth, fx, fy, cx, cy, pose = camera
     side = _cell_side(depth)
     centre = ((cx + 0.5) / side - 0.5, (cy + 0.5) / side - 0.5)
-    return Camera(_nearest_depths(depth, side), fx / side, fy / side, *centre, pose)
+    return Camera(frozen(_nearest_depths(depth, side)), fx / side, fy / side, *centre, pose)
 
 
 @njit(cache=True)

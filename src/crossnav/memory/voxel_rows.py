@@ -28,7 +28,7 @@ class VoxelRows:
 
     def add(self, voxels: Ints) -> Ints:
         """The rows of (N, 3) voxels. New ones get the next rows, in their order."""
-        voxels, blocks = np.ascontiguousarray(voxels, np.int32), self.blocks
+        voxels, blocks = np.array(voxels, np.int32, order="C"), self.blocks
         blocks.reserve(len(voxels))
         places = _places(blocks.table, blocks.keys, blocks.count, voxels)
         self.slots = grown(self.slots, len(blocks))

@@ -4,7 +4,6 @@ import hashlib
 import os
 import tempfile
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from crossnav.errors import CrossNavError
 from crossnav.perception.model_set import SizedChoice
 from crossnav.perception.network import ImageInput, load_network, load_part, wants_int8
 from crossnav.perception.speed import use_int8
+from crossnav.perception.text_space import cache_file
 from crossnav.sensing.frame import Frame
 
 TEXT_BATCH = 16
@@ -66,14 +66,13 @@ class Siglip:
         key = hashlib.sha256("\n".join(texts).encode())
         for weights in self._text.parameters():
             key.update(weights.flatten()[:256].cpu().numpy().tobytes())
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "crossnav"
-        path = folder / f"texts-{key.hexdigest()[:16]}.npy"
+        path = cache_file(key.hexdigest()[:16])
         with suppress(OSError, ValueError, EOFError):
             return np.load(path)
         embeddings = self.texts(texts)
         with suppress(OSError):  # a read-only home only makes the next start slow too
-            folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
                 np.save(file, embeddings)
             os.replace(file.name, path)
         return embeddings

@@ -1,9 +1,12 @@
 """The limits of a map file. Saving and loading both keep to them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from crossnav.arrays import Ints
 from crossnav.errors import CrossNavError
+from crossnav.mapping.grid import BLOCK
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_HEADER_BYTES = 2**16
@@ -11,15 +14,26 @@ MAX_DISTANCE = 10_000  # m from the frame's origin along any axis; float32 still
 MAX_BLOCKS = 250_000  # of 8x8x8 voxels; a house has about 2,000
 
 
-def check_blocks(blocks: Ints, side: float) -> None:
-    """Refuses (N, 3) blocks of that side, repeats allowed, that are too far out or too many."""
+def check_extent(layers: Mapping[str, np.ndarray], voxel_size: float) -> None:
+    """Holds a stage's layers of block and voxel keys to the limits. The stage checks the rest."""
+    counts = {}
+    for name, per_block in (("blocks", 1), ("cells", BLOCK), ("voxels", BLOCK)):
+        if name in layers and layers[name].shape[1:] == (3,) and layers[name].dtype == np.int32:
+            counts[name] = _count_blocks(layers[name] // per_block, BLOCK * voxel_size)
+    # Every cell lies in a stored block. A stray one would cost a whole block of memory.
+    if counts.get("cells", 0) > counts.get("blocks", MAX_BLOCKS):
+        raise CrossNavError("The layer 'cells' reaches beyond the layer 'blocks'.")
+
+
+def _count_blocks(blocks: Ints, side: float) -> int:
     farthest = max(-int(blocks.min(initial=0)), int(blocks.max(initial=0))) * side
     if farthest > MAX_DISTANCE:
         raise CrossNavError(
             f"The map reaches {farthest:,.0f} m from its origin; the limit is {MAX_DISTANCE:,} m."
         )
-    if len(blocks) > MAX_BLOCKS and (count := distinct_count(blocks)) > MAX_BLOCKS:
+    if (count := distinct_count(blocks)) > MAX_BLOCKS:
         raise CrossNavError(f"The map has {count:,} blocks of voxels; the limit is {MAX_BLOCKS:,}.")
+    return count
 
 
 def distinct_count(keys: Ints) -> int:

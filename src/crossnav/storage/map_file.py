@@ -13,6 +13,7 @@ from crossnav.errors import CrossNavError
 from crossnav.storage import container
 from crossnav.storage.atomic import check_writable, replacing
 from crossnav.storage.container import FORMAT, Layers
+from crossnav.storage.limits import check_extent
 
 GEOMETRY, FEATURES = "geometry", "features"
 
@@ -40,6 +41,8 @@ def write_map(path: Path, saved: SavedMap) -> None:
     }
     check_writable(path)
     with replacing(path) as file, naming(path, "save"):
+        for arrays in saved.stages.values():
+            check_extent(arrays, saved.facts.voxel_size)
         container.write(file, saved.facts.model_dump(), layers)
 
 
@@ -64,6 +67,8 @@ def read_map(path: Path, stages: Collection[str] = (GEOMETRY, FEATURES)) -> Save
         if FEATURES in stages and bool(found[FEATURES]) != (facts.encoder is not None):
             lacking = f"the layers of its {FEATURES}" if facts.encoder else "its encoder's name"
             raise CrossNavError(f"It lacks {lacking}.")
+        for arrays in found.values():
+            check_extent(arrays, facts.voxel_size)
         return SavedMap(facts, found, version)
 
 
