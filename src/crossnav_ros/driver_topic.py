@@ -6,6 +6,7 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import CameraInfo
 
 from crossnav_ros.graph_node import GraphNode
 
@@ -35,7 +36,12 @@ class DriverTopic:
         offers = [publisher.qos_profile for publisher in publishers]
         reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offers)
         latched = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in offers)
-        if not offers or (reliable, latched) == self._policies:
+        if offers:
+            self._subscribe(reliable, latched)
+
+    def _subscribe(self, reliable: bool, latched: bool) -> None:
+        node = self._node
+        if (reliable, latched) == self._policies:
             return
         if self._subscription is not None:
             node.destroy_subscription(self._subscription)
@@ -50,3 +56,15 @@ class DriverTopic:
     def _hear(self, message: Any) -> None:
         self._heard = time.monotonic()
         self._callback(message)
+
+
+class InfoTopic(DriverTopic):
+    """A camera info may be sent only once. So this listens from the start, and leaves no gap by
+    subscribing anew unless the info is latched."""
+
+    def __init__(self, node: GraphNode, name: str, callback: Callable[[Any], None]) -> None:
+        super().__init__(node, name, CameraInfo, callback)
+        self._subscribe(reliable=False, latched=False)
+
+    def _subscribe(self, reliable: bool, latched: bool) -> None:
+        super()._subscribe(reliable and latched, latched)

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CompressedImage, Image
 
 from crossnav.sensing.camera_poses import CameraPoses
 from crossnav.sensing.intake import CameraIntake, Capture
@@ -17,7 +16,7 @@ from crossnav.sensing.warm_up import warm_up
 from crossnav.settings import Settings
 from crossnav_ros import topics
 from crossnav_ros.diagnostics import Health
-from crossnav_ros.driver_topic import DriverTopic
+from crossnav_ros.driver_topic import DriverTopic, InfoTopic
 from crossnav_ros.graph_node import GraphNode
 from crossnav_ros.silence import IMAGE_TYPES, why_silent
 
@@ -49,10 +48,7 @@ class RobotCamera:
         self, stream: Stream, info: str, add: Callable[[Any], None]
     ) -> tuple[Stream, DriverTopic, str]:
         node, info = self._node, info or info_topic(stream.topic)
-        keep_info = partial(setattr, stream, "info")
-        # This one is there from the start, for an info that is sent once and not latched.
-        node.create_subscription(CameraInfo, info, keep_info, qos_profile_sensor_data)
-        DriverTopic(node, info, CameraInfo, keep_info)
+        InfoTopic(node, info, partial(setattr, stream, "info"))
         kind = CompressedImage if is_compressed(stream.topic) else Image
         return stream, DriverTopic(node, stream.topic, kind, add), info
 

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from tf2_msgs.msg import TFMessage
 
 from crossnav.arrays import Floats
 from crossnav.geometry import heading
 from crossnav.sensing.transform_tree import TransformTree, at_feet
 from crossnav.settings import Settings
 from crossnav_ros import topics
-
-# It matches publishers of either reliability. Lockstep alone cannot spare a message.
-ANY_TF = QoSProfile(depth=topics.TF.qos.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 @dataclass(frozen=True)
@@ -27,14 +24,9 @@ class TfFollower:
     def __init__(self, node: Node, settings: Settings) -> None:
         self.tree = TransformTree()
         self._robot = settings.robot
-        name, qos = settings.sensing.tf_topic, ANY_TF if self._robot.continuous else topics.TF.qos
-        node.create_subscription(topics.TF.type, name, partial(self.tree.add, static=False), qos)
-        node.create_subscription(
-            topics.TF.type,
-            f"{name}_static",
-            partial(self.tree.add, static=True),
-            topics.TF_STATIC.qos,
-        )
+        name, on_static = settings.sensing.tf_topic, partial(self.tree.add, static=True)
+        self._moving = node.create_subscription(TFMessage, name, self._on_moving, topics.TF.qos)
+        node.create_subscription(TFMessage, f"{name}_static", on_static, topics.TF_STATIC.qos)
 
     def newest_base(self) -> BasePose | None:
         """The robot at the last time that all of TF between the map and the base has reached."""
@@ -43,3 +35,13 @@ class TfFollower:
         if stamp is None or (base := self.tree.lookup(*frames, stamp)) is None:
             return None
         return BasePose(stamp, at_feet(base, self._robot.base_height)[:3, 3], heading(base[:3, 0]))
+
+    def _on_moving(self, message: TFMessage) -> None:
+        """Takes all that is queued. The executor hands over one message a round, and a busy node
+        would fall ever further behind a robot that publishes hundreds a second."""
+        self.tree.add(message, static=False)
+        with self._moving.handle:
+            for _ in range(topics.TF.qos.depth):
+                if (taken := self._moving.handle.take_message(TFMessage, False)) is None:
+                    return
+                self.tree.add(taken[0], static=False)

@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+import time
 from dataclasses import replace
 
 import camera_rig as rig
@@ -127,7 +128,7 @@ def test_late_tf_in_a_turn_is_waited_for(driver, start):
     driver.deliver(driver.depth, start, pose(start), (DEPTH, CAMERA.depth(start)))
     for t in np.arange(1, 11) / 10:
         driver.send((DEPTH, CAMERA.depth(start + t, rigid(yaw=t))))  # TF is 80 ms behind it
-        driver.ros.until(iter([False, False, True]).__next__)
+        time.sleep(0.08)
         frame = driver.deliver(driver.depth, start + t, pose(start + t + 0.02, rigid(yaw=t + 0.02)))
         assert frame.colour.size == 0
         assert off_room(frame) < 1e-4

@@ -21,7 +21,7 @@ class CameraPoses:
     tree: TransformTree
     map_frame: str
     base_frame: str | None  # None for a camera that is carried by no robot
-    base_height: float  # m from the ground to the base frame, or else to the camera
+    base_height: float = 0.0  # m from the ground to the base frame
 
     def has_reached(self, camera: str, stamp: int) -> bool:
         """Whether TF has come as far as `stamp`, so that waiting would bring nothing more."""
@@ -37,12 +37,12 @@ class CameraPoses:
     def at(self, camera: str, stamp: int) -> tuple[Floats, Floats]:
         """`map_from_camera`, and `map_from_base` at the feet."""
         map_from_camera = self._lookup(camera, stamp)
+        map_from_base: Floats = np.eye(4)
         if self.base_frame is None:
-            map_from_base = np.eye(4)
             map_from_base[:3, 3] = map_from_camera[:3, 3]
         else:
             map_from_base = self._lookup(self.base_frame, stamp)
-        self._check_optical(camera, stamp, map_from_base[:3, 2] @ map_from_camera[:3, 2])
+        self._check_optical(camera, stamp, float(map_from_base[:3, 2] @ map_from_camera[:3, 2]))
         return map_from_camera, at_feet(map_from_base, self.base_height)
 
     def slowest_link(self, camera: str) -> str:

@@ -23,8 +23,8 @@ def register(source: Frame, k: Intrinsics, map_from_camera: Floats) -> NDArray[n
     here_from_source = np.ascontiguousarray(
         np.linalg.solve(map_from_camera, source.map_from_camera)
     )
-    pinholes = (np.array(astuple(each)[2:], np.float64) for each in (source.intrinsics, k))
-    _project(source.depth, here_from_source, *pinholes, depth)
+    old, new = (np.array(astuple(each)[2:], np.float64) for each in (source.intrinsics, k))
+    _project(source.depth, here_from_source, old, new, depth)
     return depth
 
 

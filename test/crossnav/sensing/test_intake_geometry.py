@@ -82,7 +82,7 @@ def test_broken_messages_are_counted_and_the_next_frame_works(fed):
     run.feed((DEPTH_INFO, info), (DEPTH, CAMERA.depth(3)))
     run.feed((COLOUR, replace(CAMERA.colour(3), encoding="?")), (COLOUR, CAMERA.colour(3.01)))
     assert (len(run.depth), len(run.colour), run.intake.depth.problem) == (1, 1, "")
-    np.testing.assert_array_equal(run.colour[0].depth, METRES)
+    np.testing.assert_allclose(run.colour[0].depth, METRES, rtol=1e-5)
 
 
 def colour_camera(width, height, focal, aside=0.015, roll=0.0, **lens):

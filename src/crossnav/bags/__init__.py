@@ -1,0 +1,1 @@
+"""Maps from ROS 2 bags, with no ROS."""
