@@ -6,7 +6,7 @@ import sys
 import typer
 
 from crossnav.errors import CrossNavError
-from crossnav_cli import benchmark, graph
+from crossnav_cli import bench, benchmark, graph, maps, replay
 
 app = typer.Typer(
     help="Find a sequence of objects in an unknown building with several floors.",
@@ -22,6 +22,10 @@ app.command("eval")(benchmark.evaluate)
 app.command()(benchmark.report)
 app.command()(graph.launch)
 app.command()(graph.find)
+app.command()(replay.replay)
+app.add_typer(maps.app, name="map")
+app.command()(graph.doctor)
+app.add_typer(bench.app, name="bench")
 
 
 def main() -> None:

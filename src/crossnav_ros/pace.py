@@ -1,13 +1,12 @@
 """The one difference between a benchmark's graph and a robot's: when a node does its work."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from rclpy.qos import QoSProfile
 
-from crossnav.driving.warm_up import warm_up
 from crossnav.settings import Settings
 from crossnav_ros import topics
 from crossnav_ros.graph_node import GraphNode
@@ -31,7 +30,7 @@ class Lockstep:
     def __init__(self, node: GraphNode) -> None:
         self._node = node
 
-    def warm_up(self) -> None:
+    def warm_up(self, run_loops: Callable[[], None]) -> None:
         pass
 
     def start(self) -> None:
@@ -69,8 +68,9 @@ class RealTime:
         self._node, self._settings = node, settings
         self._heartbeat = Heartbeat(node)
 
-    def warm_up(self) -> None:
-        warm_up(self._settings)
+    def warm_up(self, run_loops: Callable[[], None]) -> None:
+        """So that no loop is compiled or loaded while the robot moves."""
+        run_loops()
 
     def start(self) -> None:
         self._heartbeat.start()

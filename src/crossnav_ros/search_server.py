@@ -20,6 +20,7 @@ from crossnav_ros.conversions.basics import point_to_ros
 from crossnav_ros.graph_node import GraphNode
 
 INVALID_GOAL = FindObjects.Result.INVALID_GOAL
+STOPPED = "The stop service was called."
 
 
 def search_id(goal_id: Any) -> int:
@@ -53,6 +54,7 @@ class SearchServer:
         self._node, self._set_goal, self._cancel = node, set_goal, cancel
         self._requests: deque[Any] = deque()
         self._search: Search | None = None
+        self._stopped: list[Any] = []  # requests that the stop service has overtaken
         self._results: dict[bytes, Future] = {}
         self._announcements = node.publisher(topics.SEARCH)
         self.id = 0  # of the newest request
@@ -72,6 +74,8 @@ class SearchServer:
         """Act on a cancellation or a new request, if there is one."""
         if self._search and self._search.handle.is_cancel_requested:
             self.stop("The search was cancelled.")
+        elif self._search and self._search.handle in self._stopped:
+            self.stop(STOPPED)
         elif self._requests:
             self._start(self._requests.popleft())
         else:
@@ -82,6 +86,10 @@ class SearchServer:
         if self._search:
             self._cancel()
             self._end(self._search, Outcome.CANCELLED.value, reason)
+
+    def stop_all(self) -> None:
+        """Ends the search and the requests that wait, at the next `advance`."""
+        self._stopped = [*self._requests, *([self._search.handle] if self._search else [])]
 
     def follow(self, decision: Decision) -> None:
         """Report on a decision, and go on to the next goal if it reached one."""
@@ -126,7 +134,7 @@ class SearchServer:
         except CrossNavError as error:
             self._end(search, INVALID_GOAL, str(error))
         else:
-            if not search.handle.is_cancel_requested:
+            if not (search.handle.is_cancel_requested or search.handle in self._stopped):
                 self._announce(search.goal)
             self._send_feedback(search, Mode.IDLE)
 

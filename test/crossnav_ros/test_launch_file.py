@@ -8,7 +8,7 @@ import yaml
 from crossnav.errors import CrossNavError
 from crossnav.paths import share_dir
 from crossnav_bridge.job import Job
-from crossnav_ros import find, topics, visitor
+from crossnav_ros import doctor, find, topics, visitor
 from crossnav_ros.domains import loopback_environment
 from crossnav_ros.launch_file import LaunchFile
 from crossnav_ros.launcher import launch
@@ -123,7 +123,7 @@ def test_rviz_gets_the_shipped_view_and_may_be_closed(tmp_path, monkeypatch):
     assert not rviz.required
 
 
-def test_find_says_when_no_graph_is_running(monkeypatch):
+def test_find_and_doctor_say_when_no_graph_is_running(monkeypatch, capsys):
     for name, value in loopback_environment(69).items():
         monkeypatch.setenv(name, value)
     for module in (find, visitor):  # ignore this machine's other graphs
@@ -131,6 +131,9 @@ def test_find_says_when_no_graph_is_running(monkeypatch):
     monkeypatch.setattr(find, "DISCOVERY_SECONDS", 0.0)
     with pytest.raises(CrossNavError, match=r"No graph is running.* domain 69"):
         find.find(["sofa"])
+    monkeypatch.setattr(doctor, "LISTEN_SECONDS", 0.0)
+    assert doctor.doctor(None) == 1
+    assert "No graph is running on ROS domain 69" in capsys.readouterr().out
 
 
 def test_find_prefers_a_simulated_graph_and_never_guesses_between_two(monkeypatch):

@@ -90,6 +90,7 @@ class MotionGuardNode(GraphNode):
     def on_stop(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         self.state.stopped_search = self.search.id
         self.stop_if_needed()
+        self.tell_state()
         return Trigger.Response(success=True, message="Stopped until the next request.")
 
     @property

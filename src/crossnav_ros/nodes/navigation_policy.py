@@ -47,8 +47,6 @@ class NavigationPolicyNode(StageNode):
             self.stage.set_goal(self.searches.goal)
 
     def advance(self) -> bool:
-        if self.guard and self.guard.stopped_search == self.searches.id:
-            self.searches.stop("The stop service was called.")
         return self.searches.advance() or super().advance()
 
     def set_goal(self, text: str) -> None:
@@ -59,6 +57,9 @@ class NavigationPolicyNode(StageNode):
         self.stage.set_goal(text)
 
     def keep_guard_state(self, state: msg.GuardState) -> None:
+        known = self.guard.stopped_search if self.guard else 0
+        if known != state.stopped_search == self.searches.id:
+            self.searches.stop_all()
         self.guard = state
 
     def keep_evidence(self, report: msg.MemoryReport) -> None:

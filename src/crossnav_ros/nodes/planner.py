@@ -4,6 +4,7 @@ from lifelong_crossnav import msg
 from lifelong_crossnav.srv import GetPath, GetTravelCosts
 from rclpy import Future
 
+from crossnav.driving.warm_up import warm_up
 from crossnav.errors import CrossNavError
 from crossnav.planning.stage import Planner
 from crossnav_ros import layers, topics
@@ -19,7 +20,7 @@ from crossnav_ros.stage_node import Layer, StageNode
 class PlannerNode(StageNode):
     def __init__(self) -> None:
         super().__init__("planner")
-        self.pace.warm_up()
+        self.pace.warm_up(lambda: warm_up(self.settings))
         self.commands = self.publisher(topics.COMMAND)
         self.layer = Layer(self, topics.PATH_LAYER)
         self.next_change = Future(executor=self.spinner)

@@ -7,6 +7,7 @@ from lifelong_crossnav.srv import QueryMemory, SetGoal
 from crossnav.errors import CrossNavError
 from crossnav.goals import clean_goal
 from crossnav.memory.stage import SemanticMemory
+from crossnav.memory.warm_up import warm_up_memory
 from crossnav.messages import StairCue
 from crossnav.perception.loading import load_object_models, load_stair_segmenter
 from crossnav_ros import layers, topics
@@ -26,6 +27,7 @@ class SemanticMemoryNode(StageNode):
         super().__init__("semantic_memory")
         self.models = load_object_models(self.settings.perception)
         self.segmenter = load_stair_segmenter(self.settings.perception)
+        self.pace.warm_up(warm_up_memory)
         self.has_had_goal = False
         self.cues = self.publisher(topics.STAIR_CUE)
         self.reports = self.publisher(topics.MEMORY_REPORT)

@@ -2,6 +2,7 @@
 
 from lifelong_crossnav import msg
 
+from crossnav.driving.warm_up import warm_up
 from crossnav.stairs.stage import StairPerception
 from crossnav_ros import topics
 from crossnav_ros.cell_feed import CellFeed
@@ -17,7 +18,7 @@ class StairPerceptionNode(StageNode):
 
     def __init__(self) -> None:
         super().__init__("stair_perception")
-        self.pace.warm_up()
+        self.pace.warm_up(lambda: warm_up(self.settings))
         self.reports = self.publisher(topics.STAIR_REPORT)
         view = topics.FRAME, topics.STAIR_CUE
         self.on_each(self.update, topics.MAP_UPDATE)

@@ -6,6 +6,7 @@ from collections import deque
 from lifelong_crossnav import msg
 from lifelong_crossnav.srv import GetCells
 
+from crossnav.driving.warm_up import warm_up
 from crossnav.mapping.stage import VoxelMapping
 from crossnav_ros import layers, topics
 from crossnav_ros.conversions.reports import cells_to_ros, map_update_to_ros, stair_report_from_ros
@@ -17,7 +18,7 @@ from crossnav_ros.stage_node import Layer, StageNode
 class VoxelMappingNode(StageNode):
     def __init__(self) -> None:
         super().__init__("voxel_mapping")
-        self.pace.warm_up()
+        self.pace.warm_up(lambda: warm_up(self.settings))
         self.updates = self.publisher(topics.MAP_UPDATE)
         self.layer = Layer(self, topics.VOXEL_LAYER)
         self.on_each(self.keep_changes, topics.STAIR_REPORT)
