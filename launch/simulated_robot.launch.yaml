@@ -26,7 +26,11 @@ launch:
 - set_env: {name: FASTRTPS_DEFAULT_PROFILES_FILE, value: $(find-pkg-share lifelong_crossnav)/config/loopback.xml}
 - set_env: {name: ROS_AUTOMATIC_DISCOVERY_RANGE, value: SYSTEM_DEFAULT}
 
-- include: {file: $(find-pkg-share lifelong_crossnav)/launch/robot.launch.yaml}
+- include:
+    file: $(find-pkg-share lifelong_crossnav)/launch/robot.launch.yaml
+    arg:
+    - {name: robot, value: $(var robot)}
+    - {name: camera, value: $(var camera)}
 
 - node:
     pkg: lifelong_crossnav

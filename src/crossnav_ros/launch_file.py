@@ -22,7 +22,7 @@ ENDING_KEYS = {"on_exit", "respawn", "respawn_delay"}
 KEYS = {
     "arg": ({"name"}, {"default", "description"}),
     "set_env": ({"name", "value"}, set()),
-    "include": ({"file"}, {"if"}),
+    "include": ({"file"}, {"if", "arg"}),
     "node": (
         {"pkg", "exec"},
         {"name", "namespace", "output", "param", "remap", "args", "if"} | ENDING_KEYS,
@@ -67,10 +67,22 @@ class LaunchFile:
             elif kind == "set_env":
                 environment[self._text(body["name"])] = self._text(body["value"])
             elif kind == "include":
-                programs += LaunchFile(Path(self._text(body["file"])))._expand(values, environment)
+                programs += self._include(body)._expand(values, environment)
             elif kind == "node":
                 programs.append(self._node(body, dict(environment)))
         return programs
+
+    def _include(self, body: dict[str, Any]) -> "LaunchFile":
+        """As upstream: all values are shared, but one with no default must be passed by name."""
+        included, passed = LaunchFile(Path(self._text(body["file"]))), set()
+        for entry in self._list(body.get("arg", []), "an include's arg"):
+            argument = self._checked(entry, "an include's arg", {"name", "value"}, set())
+            passed.add(name := self._text(argument["name"]))
+            self._values[name] = self._text(argument["value"])
+        for kind, argument in included._entries:
+            if kind == "arg" and "default" not in argument and argument["name"] not in passed:
+                raise self._refusal(f"the include of {included.path.name} lacks {argument['name']}")
+        return included
 
     def _node(self, body: dict[str, Any], environment: dict[str, str]) -> Program:
         for key, only in (("output", "screen"), ("on_exit", "shutdown")):

@@ -65,6 +65,7 @@ def test_a_wrong_argument_is_refused(arguments, complaint):
         ("node: {pkg: lifelong_crossnav}", "lacks exec"),
         ("node: {pkg: lifelong_crossnav, exec: pilot}", "has no executable pilot"),
         ("node: {pkg: absent_package, exec: a}", "absent_package is not installed"),
+        (f"include: {{file: {ROBOT}}}", "the include of robot.launch.yaml lacks robot"),
         ("arg: {name: a}", "needs a:=VALUE"),
         ("arg: {name: a, default: 1}", "1 must be text"),
         ("arg: {name: a, default: b}", "starts no node"),
