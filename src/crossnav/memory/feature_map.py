@@ -1,6 +1,7 @@
 """Vision-language features fused into surface voxels. They know nothing of any goal."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from crossnav.arrays import Floats, Ints
 from crossnav.mapping.key_index import grown
@@ -12,7 +13,10 @@ from crossnav.perception.interfaces import Query
 from crossnav.storage.container import Layers
 
 AROUND = np.indices((3, 3, 3)).reshape(3, -1).T - 1
-COMPANY = 4  # voxels that go together, within one's neighbourhood, are a thing and not noise
+COMPANY = 4  # voxels that go together, within one's neighbourhood, are more than noise
+THING = 20  # so many of those make the next view replace the features round them, not add to them
+BLUR = 0.2  # radians round a thing within which features may show it
+NO_VOXELS = np.zeros((0, 3), np.int32)
 
 
 class FeatureMap:
@@ -23,6 +27,7 @@ class FeatureMap:
         self._gains = codes.gains(probe.shape[1])
         self._random = np.random.default_rng(0)
         self._rows = VoxelRows()
+        self._vanished = NO_VOXELS  # since the last frame was fused
         numbers = (np.zeros(shape, np.float32) for shape in (0, 0, (0, 4)))
         self._stored = Stored(codes.padded(np.zeros((0, probe.shape[1]), np.int8)), *numbers)
         self._totals = np.zeros(0, np.float32)  # the usual rivals' `log_odds`
@@ -48,12 +53,16 @@ class FeatureMap:
     def fuse(self, camera: Camera, features: Floats, max_range: float) -> None:
         grid = (features.shape[0], features.shape[1])
         voxels, patches, confidence = lift_patches(camera, grid, max_range, self.voxel_size)
-        groups = group(self._rows.add(voxels))
+        sampled = self._rows.add(voxels)
+        groups = group(sampled)
         self._stored = stored = Stored(*(grown(array, len(self)) for array in self._stored))
         self._totals = grown(self._totals, len(self))
         flat = np.ascontiguousarray(features, np.float32).reshape(-1, features.shape[2])
         dither = self._random.random(len(self._gains), np.float32)
         position = camera.pose[:3, 3].copy()
+        if len(self._vanished) >= THING:
+            stored.weights[sampled[self._in_line(voxels, self._vanished, position)]] = 0
+        self._vanished = NO_VOXELS
         add_votes(stored, groups, patches, confidence, flat, self._gains, dither, position)
         rows = groups[0]
         changed = (stored.codes.take(rows, axis=0), stored.steps[rows])
@@ -82,6 +91,7 @@ class FeatureMap:
         for array in (*self._stored, self._totals):
             array[gaps] = array[moved]
             array[len(self) : before] = 0
+        self._vanished = np.vstack([self._vanished, gone.voxels[company]])
         return gone.voxels[company]
 
     def holds(self, voxels: Ints) -> np.ndarray:
@@ -103,6 +113,12 @@ class FeatureMap:
     def seen_from(self) -> Floats:
         """The camera position that saw each voxel best."""
         return self._stored.seen_from[: len(self), :3]
+
+    def _in_line(self, voxels: Ints, others: Ints, camera: Floats) -> np.ndarray:
+        """Which voxels show next to the others in the image, and so may share their features."""
+        rays = [(keys + 0.5) * self.voxel_size - camera for keys in (others, voxels)]
+        known, asked = (r / (np.linalg.norm(r, axis=1, keepdims=True) + 1e-9) for r in rays)
+        return np.isfinite(KDTree(known).query(asked, distance_upper_bound=BLUR)[0])
 
     def _similarity(self, rows: Ints | slice, query: Query) -> Floats:
         stored = (self._stored.codes[rows], self._stored.steps[rows], self._totals[rows])

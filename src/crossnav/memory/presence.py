@@ -30,7 +30,7 @@ class Presence:
 
     @property
     def gone(self) -> bool:
-        return np.count_nonzero(self._lost) > GONE_SHARE * len(self._lost)
+        return int(np.count_nonzero(self._lost)) > GONE_SHARE * len(self._lost)
 
     def note_losses(self) -> None:
         self._lost |= ~self._features.holds(self._voxels)

@@ -58,10 +58,11 @@ class SemanticMemory:
         """`cleared` holds all that mapping has cleared since the last call."""
         goal, cue, camera = self._goal, NO_CUE, Camera.of(frame)
         sightings: tuple[Sighting, ...] = ()
-        doubt = False
+        doubt = False  # whether the models must look at what has changed
         if len(cleared):
             gone, doubt = self._forget(voxel_keys(cleared, self._voxel))
             self._views.forget((gone + 0.5) * self._voxel)
+            doubt |= len(gone) > 0
         if self._views.admit(camera, wanted=doubt or (decision is not None and decision.attend)):
             if len(empty := self._map.seen_empty(camera, self._noise, self._reach)):
                 self._forget(empty)

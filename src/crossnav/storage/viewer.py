@@ -78,8 +78,8 @@ def write_picture(path: Path, text: str | None, models: str, out: Path) -> None:
     widest = np.ptp(cloud.points[:, :2], axis=0).max() + cloud.voxel_size
     pixel = cloud.voxel_size * math.ceil(widest / cloud.voxel_size / MOST_PIXELS)
     x, y = ((cloud.points[:, :2] - corner) // pixel).astype(int).T
-    extent = (corner[0], corner[0] + (x.max() + 1) * pixel)
-    extent += (corner[1], corner[1] + (y.max() + 1) * pixel)
+    end = corner + pixel * np.array([x.max() + 1, y.max() + 1])
+    extent = (corner[0], end[0], corner[1], end[1])
     for n, height in enumerate(cloud.floors):
         plan, here = np.full((y.max() + 1, x.max() + 1, 3), 255, np.uint8), cloud.floor == n
         plan[y[here], x[here]] = cloud.colours[here]

@@ -176,7 +176,7 @@ def test_the_vocabulary_is_embedded_once_and_again_if_its_cache_is_damaged(
     (cached,) = (tmp_path / "cache" / "crossnav").iterdir()
     cached.write_bytes(cached.read_bytes()[:200])
     assert np.array_equal(load_object_models(settings()).encoder.encode(FRAME), first)
-    monkeypatch.delattr(Siglip, "texts")
+    monkeypatch.setattr(Siglip, "texts", None)
     assert np.array_equal(load_object_models(settings()).encoder.encode(FRAME), first)
 
 
