@@ -17,7 +17,7 @@ from crossnav_ros.visitor import (
     visit,
 )
 
-LISTEN_SECONDS = 3.8  # at most; with the start, an answer takes under 5 s
+LISTEN_SECONDS = 3.5  # at most; with the start, an answer takes under 5 s
 ERROR = DiagnosticStatus.ERROR
 INGEST, GUARD, BRIDGE = "rgbd_ingest", "motion_guard", "habitat_bridge"
 NODES = (*sorted(topics.STAGE_NODES, key=lambda name: name != INGEST), GUARD)

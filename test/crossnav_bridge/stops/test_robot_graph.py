@@ -172,8 +172,8 @@ def test_what_a_slow_model_finds_lands_at_the_capture_pose(rig, model):
 
 
 def test_a_model_that_never_returns_stops_the_robot(rig, model):
-    (model / "hung").touch()
     rig.get_under_way()
+    (model / "hung").touch()
     rig.until(lambda: "semantic_memory" in rig.guard.fault, "the guard to notice")
     assert_stop_then_silence(rig)
     diagnosis(rig, "The node semantic_memory is silent")
