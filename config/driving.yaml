@@ -7,7 +7,7 @@ sensing:
   depth_noise: 0.003
   pose_noise: 0.01
 mapping:
-  max_range: 4.0
+  max_range: 3.0  # farther off, noise would thicken walls by more than a voxel
 planning:
   refusal_steps: 300
 policy:

@@ -8,14 +8,14 @@ import numpy as np
 from crossnav.actions import Action, Velocity
 from crossnav.arrays import Floats, Ints
 from crossnav.driving.follower import Follower
-from crossnav.driving.footprint import Footprint
-from crossnav.driving.lattice import FACE, TRAVEL, VIEW, Goal, search_poses
+from crossnav.driving.goals import FACE, TRAVEL, VIEW, Goal
+from crossnav.driving.lattice import search_poses
 from crossnav.driving.smoothing import SPACING, smoothed
 from crossnav.driving.stair_mode import StairMode
 from crossnav.driving.surroundings import (
     RISER_MARGIN,
     Surroundings,
-    gather,
+    points_round,
     rooms_along,
     surroundings,
 )
@@ -35,7 +35,7 @@ PLAN_LIFE = 3  # decision periods
 JUMP = 0.25  # m between two poses in a row, which only the localisation can move
 AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask for stair mode
 ONWARD = 1.0  # m of path that must be level for stair mode to end
-BLOCKED_STEPS, PEEK_STEPS, RETREAT_STEPS = 4, 15, 12
+BLOCKED_STEPS, PEEK_STEPS, RETREAT_STEPS, SQUEEZE_STEPS = 4, 15, 12, 25
 WEDGED = 0.015  # m of clearance
 FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
@@ -45,7 +45,7 @@ NO_COSTS = np.zeros(0)
 class Driver:
     def __init__(self, settings: "Settings", routes: Routes) -> None:
         self._robot, self._body, self._routes = settings.robot, settings.body, routes
-        self._footprint = Footprint.of(settings.body)
+        self._settings = settings
         self._follower, self._traction = Follower(settings.body, settings.robot), Traction()
         self.stair_mode = StairMode()
         self._mode: Mode | None = None  # of the plan; None when there is none
@@ -53,7 +53,7 @@ class Driver:
         self._last: tuple[float, Floats] | None = None  # the time and the feet at the last call
         self._cell = -1
         self._trail = Trail()
-        self._blocked_steps = self._retreat_steps = 0
+        self._blocked_steps = self._retreat_steps = self._squeeze_steps = 0
         self._peek: tuple[Goal, int] | None = None  # and the steps that it has left
         self._peeked: list[tuple[float, float]] = []
 
@@ -74,6 +74,7 @@ class Driver:
         self._mode = Mode.STAIR_EXPLORE if self.stair_mode.granted else decision.mode
         self._planned_at, self._cell = None, self._routes.cell_at(pose.feet)
         self._follower.follow(NO_POSES)
+        self._squeeze_steps = max(self._squeeze_steps - 1, 0)
         if self._cell < 0:
             return Action.FORWARD, NO_PATH
         around = self._around(_flat(pose.feet, pose.yaw), self._mode)
@@ -139,6 +140,9 @@ class Driver:
         if self._blocked_steps < BLOCKED_STEPS:
             return
         self._blocked_steps = 0
+        if self.stair_mode.wanted and not self._squeeze_steps:
+            self._squeeze_steps = SQUEEZE_STEPS
+            return
         ahead = around.terrain.positions[route[: round(1.2 / around.rules.voxel)]]
         if (unseen := self._unseen_beside(around, ahead)) is not None:
             self._peek = (_view(pose, unseen), PEEK_STEPS)
@@ -174,7 +178,7 @@ class Driver:
         return path
 
     def _unseen_beside(self, around: Surroundings, route: Floats) -> Floats | None:
-        points = around.points[: gather(around, self._cell)]
+        points = points_round(around, self._cell)
         points = points[points[:, 2] == UNSEEN, :2]
         for place in self._peeked:
             points = points[np.linalg.norm(points - place, axis=1) > 0.3]
@@ -196,9 +200,8 @@ class Driver:
         self._routes.feel(pose.feet + (extent + 0.02) * ahead + across)
 
     def _around(self, pose: Floats, mode: Mode) -> Surroundings:
-        routes = self._routes
-        terrain, rules = routes.terrain(), routes.rules(mode)
-        return surroundings(terrain, rules, self._footprint, pose, routes.felt())
+        on_flight, squeezed = self.stair_mode.granted, self._squeeze_steps > 0
+        return surroundings(self._routes, mode, self._settings, pose, on_flight, squeezed)
 
 
 def _flat(feet: Floats, yaw: float) -> Floats:

@@ -14,7 +14,7 @@ from crossnav.driving.smoothing import SPACING, SWING
 from crossnav.driving.surroundings import RISER_MARGIN, ROOMY, Room, Surroundings, rooms_along
 from crossnav.geometry import wrap
 
-LOOKAHEAD = 0.12, 0.4  # m, with no clearance to spare and with plenty
+LOOKAHEAD = 0.1, 0.4  # m, with no clearance to spare and with plenty
 CREEP = 0.15  # m/s with no clearance to spare
 NEAR_DROP = 0.45  # m from the outline
 ARRIVED = 0.025  # m
@@ -73,12 +73,17 @@ class Follower:
         error = cos * east + sin * north, cos * north - sin * east, wrap(aim[2] - pose[2])
         wish = self._glide(*error, speed) if self.sidesteps else self._roll(pose, *error, speed)
         yield wish
+        if self.sidesteps and wish != Velocity():  # sliding along what is in the way
+            slow = min(1.0, CREEP / math.hypot(wish.forward, wish.left, self._swing * wish.turn))
+            forward, left, turn = (slow * part for part in wish)
+            for ahead, aside in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                yield Velocity(forward + ahead * CREEP / 2, left + aside * CREEP / 2, turn)
         yield Velocity(0.0, 0.0, wish.turn)
         yield Velocity(wish.forward, wish.left, 0.0)
 
     def _aim(self, pose: Floats, lookahead: float) -> tuple[Floats, float]:
         """The pose to make for, and the distance to the path's end."""
-        near = self._path[self._passed : self._passed + 12] - pose
+        near = self._path[self._passed : self._passed + 6] - pose
         near[:, 2] = self._swing * ((near[:, 2] + math.pi) % math.tau - math.pi)
         apart = np.sqrt((near**2).sum(axis=1))
         self._passed += int(apart.argmin())

@@ -2,82 +2,47 @@
 
 import heapq
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats
-from crossnav.driving.surroundings import ROOMY, Surroundings, gather, measure
+from crossnav.driving.goals import TRAVEL, TURN_COST, Goal, off_course, remaining, way_on
+from crossnav.driving.surroundings import MOST_POINTS, ROOMY, Surroundings, gather, measure
 from crossnav.mapping.support import EAST, NORTH
 from crossnav.planning.search import cost_per_metre, length, may_link
 
-HEADINGS = 16
-HORIZON = 2.0  # m from the robot
-MOST_CELLS = 2500
-TURN_COST = 0.5  # m per radian
+HEADINGS = 32
+HORIZON = 1.8  # m from the robot
+MOST_CELLS, MOST_STATES, POOL = 2000, 12000, 300_000  # they bound the time of a search
 ASIDE_COST = 1.3  # times the cost of a move, for one sideways; twice that backwards
-TIGHT_COST = 0.8  # m for a pose with no clearance to spare
+TIGHT_COST = 0.5  # m for a pose with no clearance to spare
 ESCAPE_COST = 1.0  # m more for one within a margin
-SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(40))
+SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(50))
 DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
-GREED = 1.3  # the weight of the estimate
-# A pose that is nearly free is tried a little to each side and turned, as a door needs.
-NUDGED = -0.11, 0.06  # m of clearance
-NUDGE_ASIDE, NUDGE_TURN = 0.033, math.tau / HEADINGS / 3
+# Where the goal is out of reach: m per radian, and per m of cost to look and to travel.
+FACING_GAIN, THRIFT = 1.0, (0.2, 0.03)
+GREED = 1.5  # the weight of the estimate
+NUDGED, NUDGE = (
+    (-0.06, 0.05),
+    0.033,
+)  # m; with such a clearance a pose is tried off its cell's middle
 WORSE = 0.002  # m
-TRAVEL, FACE, VIEW = range(3)
-VIEW_ANGLE, VIEW_DEPTH = math.radians(20), 1.0  # off the heading; m beyond the nearest view
-
-
-class Goal(NamedTuple):
-    kind: int
-    costs: Floats  # to TRAVEL: by cell, to the target
-    yaw: float = 0.0  # to FACE
-    x: float = 0.0  # to have in VIEW,
-    y: float = 0.0
-    nearest: float = 0.0  # from at least this far
-
-
-@njit(cache=True, inline="always")
-def wrapped(angle: float) -> float:
-    return angle - math.tau * math.floor(angle / math.tau + 0.5)
-
-
-@njit(cache=True, inline="always")
-def remaining(goal: Goal, cell: int, x: float, y: float, yaw: float, turns: bool) -> float:
-    """An estimate of the cost from a pose to the goal, which is 0 there."""
-    if goal.kind == TRAVEL:
-        return goal.costs[cell]
-    if goal.kind == FACE:
-        return turns * TURN_COST * max(abs(wrapped(yaw - goal.yaw)) - math.pi / HEADINGS, 0.0)
-    apart, bearing = math.hypot(goal.x - x, goal.y - y), math.atan2(goal.y - y, goal.x - x)
-    off_range = max(goal.nearest - apart, apart - goal.nearest - VIEW_DEPTH, 0.0)
-    return 2 * off_range + turns * TURN_COST * max(abs(wrapped(yaw - bearing)) - VIEW_ANGLE, 0.0)
+X, Y, YAW, CLEARANCE, SKEW = range(5)
 
 
 @njit(cache=True, _nrt=False)
-def _fit(around: Surroundings, cell: int, poses: Floats) -> None:
-    """Each heading's best pose on a cell: x, y, yaw, clearance and skew."""
-    count, half = gather(around, cell), max(len(poses) // 2, 1)
+def _fit(around: Surroundings, points: Floats, cell: int, yaw: float, pose: Floats) -> None:
+    """The best pose on a cell with that heading."""
     x, y = float(around.terrain.positions[cell, 0]), float(around.terrain.positions[cell, 1])
-    for heading in range(half):
-        yaw = heading * math.tau / HEADINGS
-        room = measure(around.footprint, around.points, count, x, y, yaw)
-        best = (x, y, yaw, room.clearance)
-        for n in range(9 if NUDGED[0] < room.clearance < NUDGED[1] else 0):
-            aside, turn = (n // 3 - 1) * NUDGE_ASIDE, n % 3 - 1
-            east, north = x - aside * math.sin(yaw), y + aside * math.cos(yaw)
-            if len(poses) == 1:
-                east += turn * NUDGE_ASIDE
-            other = yaw + turn * NUDGE_TURN
-            clearance = measure(around.footprint, around.points, count, east, north, other)[0]
-            if clearance > best[3] + WORSE:
-                best = (east, north, other, clearance)
-        skew = room.skew if len(poses) > 1 else 0.0
-        for row in range(heading, len(poses), half):  # the footprint is the same half a turn on
-            poses[row, 0], poses[row, 1], poses[row, 3] = best[0], best[1], best[3]
-            poses[row, 2], poses[row, 4] = best[2] + math.pi * (row >= half), skew
+    room = measure(around, points, x, y, yaw)
+    pose[X], pose[Y], pose[YAW], pose[CLEARANCE] = x, y, yaw, room.clearance
+    pose[SKEW] = room.skew if around.footprint.half_length > 0 else 0.0
+    for d in range(8 if NUDGED[0] < room.clearance < NUDGED[1] else 0):
+        east, north = x + NUDGE * EAST[d], y + NUDGE * NORTH[d]
+        clearance = measure(around, points, east, north, yaw).clearance
+        if clearance > pose[CLEARANCE] + WORSE:
+            pose[X], pose[Y], pose[CLEARANCE] = east, north, clearance
 
 
 @njit(cache=True)
@@ -87,73 +52,87 @@ def search_poses(
     """Poses that lead to the goal, or else as near to it as the footprint gets; and which it is.
     Travel counts as done at the horizon."""
     terrain, rules, robot = around.terrain, around.rules, around.robot
-    headings = HEADINGS if around.footprint.half_length > 0 else 1
-    turns = headings > 1
+    turns, travels = around.footprint.half_length > 0, goal.kind == TRAVEL
+    headings = HEADINGS if turns else 1
+    # By slot, for each cell that the search has come to.
     slots, cells = np.full(len(terrain.states), -1, np.int32), np.empty(MOST_CELLS, np.int64)
-    poses, rates = np.empty((MOST_CELLS, headings, 5)), np.empty(MOST_CELLS)
+    rates, ways, bounds = (
+        np.empty(MOST_CELLS),
+        np.empty(MOST_CELLS),
+        np.zeros(MOST_CELLS + 1, np.int64),
+    )
+    poses, pool = np.empty((MOST_CELLS, headings, 5)), np.empty((POOL + MOST_POINTS, 5), np.float32)
     costs, parents = np.empty((MOST_CELLS, headings)), np.empty((MOST_CELLS, headings), np.int64)
-    slots[start], cells[0], costs[0], used = 0, start, np.inf, 1
-    _fit(around, start, poses[0])
-    rates[0] = cost_per_metre(terrain, rules, start, start)
-    first = round(robot[2] / math.tau * headings) % headings
-    now = measure(around.footprint, around.points, gather(around, start), *robot)
-    poses[0, first] = robot[0], robot[1], robot[2], now.clearance, now.skew
-    least = min(now.clearance, 0.0) - WORSE
-    costs[0, first], parents[0, first] = 0.0, -1
 
+    def slot_of(cell: int, used: int) -> int:
+        slots[cell], cells[used], costs[used], poses[used, :, X] = used, cell, np.inf, np.nan
+        rates[used] = cost_per_metre(terrain, rules, cell, start)
+        ways[used] = way_on(terrain, goal, cell) if turns else np.nan
+        count = gather(around, cell, pool[bounds[used] :]) if rates[used] < np.inf else 0
+        bounds[used + 1] = bounds[used] + count
+        return used + 1
+
+    used, first = slot_of(start, 0), round(robot[YAW] / math.tau * headings) % headings
+    now = measure(around, pool[: bounds[1]], robot[X], robot[Y], robot[YAW])
+    poses[0, first] = robot[X], robot[Y], robot[YAW], now.clearance, now.skew
+    costs[0, first], parents[0, first], least = 0.0, -1, min(now.clearance, 0.0) - WORSE
     # A long body's middle may not fit where the target is. To leave by the horizon is no end in
     # itself: it would put off a turn for ever.
-    near_enough = around.footprint.half_length / 3
-    onward = goal.costs[start] - 0.7 * HORIZON if goal.kind == TRAVEL else 0.0
-    heap, best, lowest, reached = [(0.0, 0.0, np.int64(first))], first, np.inf, False
-    while heap and not reached:
+    near_enough = around.footprint.half_length / 3 if travels else 0.0
+    onward = goal.costs[start] - 0.7 * HORIZON if travels else 0.0
+
+    heap, best, lowest, reached, popped = [(0.0, 0.0, np.int64(first))], first, np.inf, False, 0
+    while heap and not reached and popped < MOST_STATES:
         _, cost, state = heapq.heappop(heap)
         slot, heading = state // headings, state % headings
         if cost > costs[slot, heading]:
             continue
-        cell, yaw, clear = cells[slot], poses[slot, heading, 2], poses[slot, heading, 3]
-        x, y = poses[slot, heading, 0], poses[slot, heading, 1]
+        costs[slot, heading], popped = -1.0, popped + 1  # closed
+        x, y, yaw, clear, askew = poses[slot, heading]
+        cell, cos, sin = cells[slot], math.cos(yaw), math.sin(yaw)
         left = remaining(goal, cell, x, y, yaw, turns)
-        beyond = length(terrain, cell, start) > (HORIZON if goal.kind == TRAVEL else HORIZON / 2)
-        reached = left <= (0.0 if goal.kind != TRAVEL else onward if beyond else near_enough)
-        if reached or left + 0.15 * cost < lowest:
-            best, lowest = state, left + 0.15 * cost
-        for move in range(0 if beyond else 10 if turns else 8):
-            link, onto, step = cell, (heading + 2 * move - 17) % headings, math.tau / HEADINGS
+        beyond = length(terrain, cell, start) > (HORIZON if travels else HORIZON / 2)
+        reached = left <= (onward if beyond else near_enough)
+        # Short of the goal it pays to face the way on, since that shows more of it.
+        shortfall = left + FACING_GAIN * off_course(yaw, ways[slot]) + THRIFT[int(travels)] * cost
+        if reached or shortfall < lowest:
+            best, lowest = state, shortfall
+
+        for move in range(0 if beyond else 10 if turns else 8):  # to a neighbour, or a turn
+            link, onto, along = cell, (heading + 2 * move - 17) % headings, 1.0
             if move < 8:
                 link, onto = np.int64(terrain.links[cell, move]), heading
+                if turns:
+                    along = (EAST[move] * cos + NORTH[move] * sin) / (
+                        math.sqrt(2) if move % 2 else 1
+                    )
                 if link < 0 or not may_link(terrain, rules, cell, link):
                     continue
-                if slots[link] < 0 and used < MOST_CELLS:
-                    slots[link], cells[used], costs[used] = used, link, np.inf
-                    rates[used] = cost_per_metre(terrain, rules, link, start)
-                    if rates[used] < np.inf:
-                        _fit(around, link, poses[used])
-                    used += 1
+                if slots[link] < 0 and used < MOST_CELLS and bounds[used] < POOL:
+                    used = slot_of(link, used)
             other = slots[link]
-            if other < 0 or rates[other] == np.inf:
+            if other < 0 or rates[other] == np.inf or costs[other, onto] < cost:
                 continue
-            clearance, skew = poses[other, onto, 3], poses[other, onto, 4]
+            if abs(along) < 0.9 and not sidesteps:
+                continue
+            if np.isnan(poses[other, onto, X]):
+                points = pool[bounds[other] : bounds[other + 1]]
+                _fit(around, points, link, onto * math.tau / headings, poses[other, onto])
+            clearance, skew = poses[other, onto, CLEARANCE], poses[other, onto, SKEW]
             if clearance < 0 and clearance < max(min(clear, 0.0) - WORSE, least):
                 continue
-            if skew > MOST_SKEW and skew > poses[slot, heading, 4]:
+            if skew > MOST_SKEW and skew > askew:
                 continue
+            step = TURN_COST * math.tau / headings
             if move < 8:
-                along = EAST[move] * math.cos(yaw) + NORTH[move] * math.sin(yaw)
-                along = along / math.hypot(EAST[move], NORTH[move]) if turns else 1.0
-                if abs(along) < 0.85 and not sidesteps:
-                    continue
                 step = length(terrain, cell, link) * (rates[slot] + rates[other]) / 2
                 step *= 1 + ASIDE_COST * (1 - along) + SKEW_COST * skew**2
-            else:
-                step *= TURN_COST
             step += TIGHT_COST * (1 - clearance / ROOMY) ** 4 + ESCAPE_COST * (clearance < 0)
-            if goal.kind != TRAVEL and cost + step > DEAREST_LOOK:
-                continue
-            if cost + step < costs[other, onto]:
+            if cost + step < costs[other, onto] and (travels or cost + step < DEAREST_LOOK):
                 costs[other, onto], parents[other, onto] = cost + step, state
-                to = poses[other, onto, 0], poses[other, onto, 1], poses[other, onto, 2]
-                ahead = remaining(goal, link, to[0], to[1], to[2], turns)
+                to = poses[other, onto, X], poses[other, onto, Y], poses[other, onto, YAW]
+                ahead = remaining(goal, link, to[X], to[Y], to[YAW], turns)
+                ahead += TURN_COST * off_course(to[YAW], ways[other])
                 if ahead < np.inf:
                     entry = (cost + step + GREED * ahead, cost + step, other * headings + onto)
                     heapq.heappush(heap, entry)

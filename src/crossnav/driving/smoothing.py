@@ -6,12 +6,13 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats
-from crossnav.driving.lattice import wrapped
-from crossnav.driving.surroundings import Surroundings, rooms_along
+from crossnav.driving.goals import wrapped
+from crossnav.driving.surroundings import Surroundings, measure, points_round, rooms_along
 
 SPACING = 0.05  # m between the poses of the result
 SWING = 0.45  # m that a radian of an oblong body's turn counts for
 ENOUGH = 0.12  # m of clearance that a short cut may fall to
+TIGHT, EASING, PASSES = 0.06, 0.01, 3  # m of clearance; m of each move
 SHORT, SLANT = 0.35, math.radians(32)  # on a longer cut the body heads this near to its way
 
 
@@ -31,7 +32,29 @@ def smoothed(around: Surroundings, cell: int, poses: Floats) -> Floats:
                 break
             to = at + max((to - at) * 2 // 3, 1)
         path, at = np.vstack((path, line)), to
+    _centre(around, cell, path, swing)
     return path
+
+
+@njit(cache=True)
+def _centre(around: Surroundings, cell: int, path: Floats, swing: float) -> None:
+    """Eases the tight poses towards the middle of their gaps, like an elastic band."""
+    rooms = rooms_along(around, cell, path)
+    for _ in range(PASSES):
+        for n in range(1, len(path)):
+            if rooms[n, 0] > TIGHT:
+                continue
+            points = points_round(around, int(rooms[n, 4]))
+            pose = path[n] if n == len(path) - 1 else (path[n - 1] + 2 * path[n] + path[n + 1]) / 4
+            best = measure(around, points, pose[0], pose[1], pose[2]).clearance
+            for move in range(6 if swing else 4):
+                other = pose.copy()
+                other[move // 2] += (EASING if move < 4 else EASING / swing) * (move % 2 * 2 - 1)
+                clearance = measure(around, points, other[0], other[1], other[2]).clearance
+                if clearance > best + EASING / 4:
+                    pose, best = other, clearance
+            if best > rooms[n, 0]:
+                path[n], rooms[n, 0] = pose, best
 
 
 @njit(cache=True)

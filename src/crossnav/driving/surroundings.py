@@ -4,7 +4,7 @@ They are gathered over links, so that another storey, or the floor under a fligh
 """
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,13 +13,21 @@ from crossnav.arrays import Floats, Ints
 from crossnav.driving.footprint import Footprint, gap
 from crossnav.mapping.grid import SUBDIVISIONS
 from crossnav.mapping.support import EAST, NORTH
+from crossnav.messages import Mode
+from crossnav.planning.routes import Routes
 from crossnav.planning.search import Rules, Terrain, may_link
 from crossnav.walk_graph import DROP, OBSTACLE, OPEN, SHADOW, UNKNOWN, UNSEEN, WALL
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
 
 RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
 # m from the outline. An obstacle's point was measured. Any other is the middle of a column, and
 # the ground may end anywhere in the column before it.
-MARGINS = (0.055, 0.16, 0.10)
+MARGINS = (0.055, 0.16, 0.11)
+# Legs stand within the outline, so it may come nearer to where the ground ends.
+LEGGED_MARGINS = (0.055, 0.11, 0.06)
+SQUEEZED_MARGINS = (0.03, 0.07, 0.05)  # for legs, where there is no other way
 RISER_MARGIN = 0.12  # m; nearer than this, the body counts as on the stairs
 MIDDLE = 0.2  # m fore and aft; on a landing only the ends of a long body may lie askew on a step
 ROOMY = 0.25  # m of clearance beyond which more is no better
@@ -30,6 +38,8 @@ class Surroundings(NamedTuple):
     terrain: Terrain
     rules: Rules
     footprint: Footprint
+    margins: tuple[float, float, float]
+    on_flight: bool  # the ends may hang over a step down that is not yet confirmed
     robot: tuple[float, float, float]  # x, y and yaw; nothing stands where the body is
     felt: Floats  # (N, 3) points that stopped the robot, though the map does not show them
     # Room to work in.
@@ -48,18 +58,27 @@ class Room(NamedTuple):
 
 
 def surroundings(
-    terrain: Terrain, rules: Rules, footprint: Footprint, robot: Floats, felt: Floats
+    routes: Routes, mode: Mode, settings: "Settings", robot: Floats, on_flight: bool, squeezed: bool
 ) -> Surroundings:
-    x, y, yaw = map(float, robot)
-    work = np.empty((MOST_POINTS, 5)), np.empty(MOST_POINTS, np.int32)
-    hops = np.zeros(len(terrain.states), np.uint8)
-    return Surroundings(terrain, rules, footprint, (x, y, yaw), felt, *work, hops)
+    terrain, legged = routes.terrain(), SQUEEZED_MARGINS if squeezed else LEGGED_MARGINS
+    return Surroundings(
+        terrain,
+        routes.rules(mode),
+        Footprint.of(settings.body),
+        legged if settings.robot.stairs else MARGINS,
+        on_flight,
+        (float(robot[0]), float(robot[1]), float(robot[2])),
+        routes.felt(),
+        np.empty((MOST_POINTS, 5), np.float32),
+        np.empty(MOST_POINTS, np.int32),
+        np.zeros(len(terrain.states), np.uint8),
+    )
 
 
 @njit(cache=True, _nrt=False)
-def gather(around: Surroundings, middle: int) -> int:
+def gather(around: Surroundings, middle: int, points: Floats) -> int:
     """Fills `points` for a body whose middle is on that cell, and gives their number."""
-    terrain, rules, footprint, robot, felt, points, queue, hops = around
+    terrain, rules, footprint, _, on_flight, robot, felt, _, queue, hops = around
     p, size = terrain.positions, rules.voxel
     reach = math.hypot(footprint.half_length, footprint.half_width) + footprint.rounding + ROOMY
     cos, sin = math.cos(robot[2]), math.sin(robot[2])
@@ -72,7 +91,8 @@ def gather(around: Surroundings, middle: int) -> int:
             link, side = terrain.links[cell, d], terrain.sides[cell, d]
             x, y = p[cell, 0] + EAST[d] * size, p[cell, 1] + NORTH[d] * size
             rise = p[link, 2] - p[cell, 2] if link >= 0 else 0.0
-            if link >= 0 and may_link(terrain, rules, cell, link):
+            hangs = on_flight and rise <= rules.max_step
+            if link >= 0 and (hangs or may_link(terrain, rules, cell, link)):
                 apart = (p[link, 0] - p[middle, 0]) ** 2 + (p[link, 1] - p[middle, 1]) ** 2
                 near = apart < reach**2 and hops[cell] * size < reach + size
                 if near and hops[link] == 0 and queued < MOST_POINTS:
@@ -104,12 +124,11 @@ def gather(around: Surroundings, middle: int) -> int:
 
 
 @njit(cache=True, _nrt=False)
-def measure(
-    footprint: Footprint, points: Floats, count: int, x: float, y: float, yaw: float
-) -> Room:
+def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float) -> Room:
+    footprint, margins = around.footprint, around.margins
     cos, sin = math.cos(yaw), math.sin(yaw)
     clearance, drop, riser, east, north, risers = ROOMY, math.inf, math.inf, 0.0, 0.0, 0
-    for n in range(count):
+    for n in range(len(points)):
         apart, kind = (
             gap(footprint, points[n, 0] - x, points[n, 1] - y, cos, sin),
             int(points[n, 2]),
@@ -119,9 +138,9 @@ def measure(
             if apart < 0 and abs(cos * (points[n, 0] - x) + sin * (points[n, 1] - y)) < MIDDLE:
                 east, north, risers = east + points[n, 3], north + points[n, 4], risers + 1
             continue
-        spare = apart - MARGINS[kind]
+        spare = apart - margins[kind]
         # Within a margin it is the share left that counts, so one kind cannot excuse another.
-        clearance = min(clearance, spare if spare > 0 else spare / MARGINS[kind] * MARGINS[0])
+        clearance = min(clearance, spare if spare > 0 else spare / margins[kind] * margins[0])
         drop = min(drop, apart) if kind == DROP else drop
     length = math.hypot(east, north)
     skew = abs(cos * north - sin * east) / length if risers > 4 and length > 0.5 * risers else 0.0
@@ -146,13 +165,18 @@ def cell_towards(around: Surroundings, cell: int, x: float, y: float) -> int:
 
 
 @njit(cache=True)
+def points_round(around: Surroundings, cell: int) -> Floats:
+    return around.points[: gather(around, cell, around.points)]
+
+
+@njit(cache=True)
 def rooms_along(around: Surroundings, cell: int, poses: Floats) -> Floats:
     """The `Room` at each of a row of nearby poses, and the cell there as a fifth column."""
     rooms, gathered, count = np.empty((len(poses), 5)), -1, 0
     for n, (x, y, yaw) in enumerate(poses):
         cell = cell_towards(around, cell, x, y)
         if cell != gathered:
-            gathered, count = cell, gather(around, cell)
-        clearance, drop, riser, skew = measure(around.footprint, around.points, count, x, y, yaw)
+            gathered, count = cell, gather(around, cell, around.points)
+        clearance, drop, riser, skew = measure(around, around.points[:count], x, y, yaw)
         rooms[n] = clearance, drop, riser, skew, float(cell)
     return rooms

@@ -33,7 +33,9 @@ class Trail:
     def way_back(self, pose: Floats) -> Floats:
         """From the pose back along the trail, of which what lies beyond the pose is forgotten."""
         if self._poses:
-            nearest = int(np.argmin([_apart(pose, past) for past in self._poses]))
+            # Of several passes through the same place, the first leads out.
+            apart = np.array([_apart(pose, past) for past in self._poses])
+            nearest = int(np.argmax(apart < apart.min() + SPACING))
             del self._poses[nearest + 1 :]
         path = np.array([pose, *self._poses[::-1]])
         path[:, 2] = np.unwrap(path[:, 2])

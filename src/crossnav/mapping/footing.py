@@ -1,19 +1,24 @@
-"""Ground that a fixed camera cannot see: under the robot, and in the blind ring at its start."""
+"""Ground that a fixed camera cannot see: under the robot, and in the blind ring round it."""
 
 import math
 
 import numpy as np
+from numba import njit
 from scipy import ndimage
 
-from crossnav.arrays import Bools, Ints
+from crossnav.arrays import Bools, Floats, Ints
 from crossnav.body import Body
-from crossnav.mapping.grid import DOUBTED, FREE, SUBDIVISIONS, VoxelGrid
+from crossnav.mapping.grid import BLOCK, DOUBTED, FREE, SUBDIVISIONS, VoxelGrid, Window
+from crossnav.mapping.key_index import voxel_keys
 from crossnav.sensing.frame import Frame
 
 LEVEL = math.cos(math.radians(4))  # a body that leans more may be over a step
-NARROWEST_STAIRWELL = 0.7  # m
-RING = 1.3  # m from the start; a camera that sees no floor nearer than this is of no use
+RING = 1.3  # m; a camera that sees no floor nearer than this is of no use
 AT_START = 0.3  # m
+START_GAP = 0.7  # m between seen ground and the robot's own; no stairwell is narrower
+POCKET = 0.5  # m between seen ground and a wall
+AROUND_TREAD = np.array([(0, 0, up) for up in range(-3, 4)])
+BLANK, GROUND, WALL, OTHER = range(4)  # what a column shows
 
 
 class Footing:
@@ -21,7 +26,7 @@ class Footing:
 
     def __init__(self, grid: VoxelGrid, body: Body) -> None:
         self._grid, self._body = grid, body
-        self._start: np.ndarray | None = None
+        self._start: Floats | None = None
 
     def assume(self, frame: Frame) -> Ints:
         """Gives the voxels that it made ground."""
@@ -30,52 +35,76 @@ class Footing:
         self._start = pose.feet if self._start is None else self._start
         if frame.map_from_base[2, 2] < LEVEL:
             return np.zeros((0, 3), np.int64)
-        at_start = math.dist(pose.feet, self._start) < AT_START
-        radius = RING + NARROWEST_STAIRWELL if at_start else body.turning_radius
-        reach = math.ceil(radius / size) + 1
-        feet = np.floor(pose.feet / size).astype(np.int64)
-        voxels = np.moveaxis(np.mgrid[-reach : reach + 1, -reach : reach + 1, 0:1], 0, -1)[:, :, 0]
-        voxels = voxels + feet
-        east, north = np.moveaxis((voxels[..., :2] + 0.5) * size - pose.feet[:2], -1, 0)
-        apart = np.hypot(east, north)
-        # The robot is to be started with room to turn on the spot.
-        wanted = apart <= body.turning_radius + size if is_first else apart < 0
-        cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-        wanted |= body.covers(cos * east + sin * north, cos * north - sin * east)
+        feet, reach = pose.feet / size, math.ceil((RING + START_GAP / 2) / size)
+        corner = np.floor(feet).astype(np.int64) - [reach, reach, 0]
+        height, side = math.ceil(body.height / size), 2 * reach + 1
+        window = self._grid.window(corner - [0, 0, 1], corner + np.array([side, side, height]))
+        limits = (feet[2] % 1, body.max_step / size, height)
+        columns = _survey(window, corner - window.first * BLOCK, side, *limits)
 
-        below, here, above = (self._layer("evidence", voxels, dz) for dz in (-1, 0, 1))
-        if at_start:
-            level = wanted | self._level_ground(voxels, pose.feet[2])
-            wanted |= _too_narrow_for_a_disc(~level, NARROWEST_STAIRWELL / 2 / size) & (
-                apart < RING
-            )
-        ground = voxels[wanted & (below == 0) & (here == 0) & (above <= 0)]
+        east, north = (np.ogrid[:side, :side][n] + corner[n] + 0.5 - feet[n] for n in (0, 1))
+        cos, sin = size * math.cos(pose.yaw), size * math.sin(pose.yaw)
+        apart = np.hypot(east, north) * size
+        wanted = body.covers(cos * east + sin * north, cos * north - sin * east)
+        if is_first:  # the robot is to be started with room to turn on the spot
+            wanted |= apart <= body.turning_radius + size
+        level, near = wanted | (columns == GROUND), apart < RING
+        if math.dist(pose.feet, self._start) < AT_START:
+            wanted |= _too_narrow(~level, START_GAP / size) & near
+        if body.length:  # it cannot turn into a doorway and see what is just behind the jamb
+            walls = ndimage.binary_dilation(columns == WALL, np.ones((3, 3)))  # with their insides
+            wanted |= _too_narrow(~level & (columns != WALL), POCKET / size) & near & ~walls
+        x, y = np.nonzero(wanted & (columns == BLANK))
+        ground = corner + np.column_stack([x, y, np.zeros_like(x)])
         if len(ground):
-            self._lay(ground, int((pose.feet[2] / size - feet[2]) * SUBDIVISIONS))
+            self._lay(ground, int(feet[2] % 1 * SUBDIVISIONS))
         return ground
 
-    def _layer(self, name: str, voxels: Ints, up: int) -> Ints:
-        index = self._grid.locate(voxels.reshape(-1, 3) + np.array([0, 0, up]))
-        return getattr(self._grid, name)[index].reshape(voxels.shape[:2])
+    def complete(self, treads: Floats) -> None:
+        """Lays those points of a confirmed flight against which nothing that was seen speaks."""
+        grid = self._grid
+        voxels, first = np.unique(voxel_keys(treads, grid.voxel_size), axis=0, return_index=True)
+        index = grid.locate((voxels[:, None] + AROUND_TREAD).reshape(-1, 3))
+        below, here, above = np.split(grid.evidence[index].reshape(len(voxels), -1), [3, 4], axis=1)
+        fits = (above <= 0).all(axis=1) & (below >= 0).all(axis=1)
+        air = grid.locate(voxels[fits & (here[:, 0] > 0)] + np.array([0, 0, 1]))
+        grid.evidence[air] = FREE
+        blank = fits & ((here[:, 0] == 0) | (here[:, 0] < 0) & (below == 0).all(axis=1))
+        tops = treads[first, 2].astype(float) / grid.voxel_size % 1 * SUBDIVISIONS
+        self._lay(voxels[blank], tops[blank].astype(np.uint8))
 
-    def _level_ground(self, voxels: Ints, feet: float) -> Bools:
-        level = np.zeros(voxels.shape[:2], np.bool_)
-        for up in (-1, 0, 1):
-            heights = voxels[..., 2] + up + self._layer("top", voxels, up) / SUBDIVISIONS
-            flat = np.abs(heights * self._grid.voxel_size - feet) <= self._body.max_step
-            surface, roofed = (self._layer("evidence", voxels, dz) > 0 for dz in (up, up + 1))
-            level |= surface & flat & ~roofed
-        return level
-
-    def _lay(self, ground: Ints, top: int) -> None:
+    def _lay(self, ground: Ints, top: Ints | int) -> None:
         grid = self._grid
         air = grid.locate(ground + np.array([0, 0, 1]))
         grid.evidence[air] = FREE
         index = grid.locate(ground)
         grid.evidence[index], grid.doubt[index] = 1, DOUBTED
-        grid.top[index], grid.across[index] = min(top, SUBDIVISIONS - 1), SUBDIVISIONS // 2
+        grid.top[index], grid.across[index] = top, SUBDIVISIONS // 2
 
 
-def _too_narrow_for_a_disc(gaps: Bools, radius: float) -> Bools:
-    centres = ndimage.distance_transform_edt(gaps) > radius
-    return ndimage.distance_transform_edt(~centres) > radius if centres.any() else gaps
+@njit(cache=True)
+def _survey(window: Window, corner: Ints, side: int, feet: float, step: float, height: int) -> Ints:
+    """What each column of a square shows. Heights are in voxels above the corner. Assumed ground
+    does not count, so that assumptions cannot build on each other."""
+    columns = np.full((side, side), BLANK, np.uint8)
+    for i, j in np.ndindex(side, side):
+        x, y = corner[0] + i, corner[1] + j
+        for up in range(-1, height):
+            z = corner[2] + up
+            row = window.rows[x >> 3, y >> 3, z >> 3]
+            known = window.evidence[row, x & 7, y & 7, z & 7] if row >= 0 else 0
+            if known > 1:
+                rise = up + window.top[row, x & 7, y & 7, z & 7] / SUBDIVISIONS - feet
+                columns[i, j] = WALL if rise > step else GROUND if rise >= -step else OTHER
+            elif known != 0 and up <= 0 and columns[i, j] == BLANK:
+                columns[i, j] = OTHER
+    return columns
+
+
+def _too_narrow(gaps: Bools, width: float) -> Bools:
+    """The parts of the gaps that no disc of that width covers. Beyond the square all is gap."""
+    if gaps.all():
+        return ~gaps
+    centres = ndimage.distance_transform_edt(gaps) > width / 2 + 0.5
+    centres[[0, -1]] = centres[:, [0, -1]] = True
+    return gaps & (ndimage.distance_transform_edt(~centres) > width / 2 + 0.5)

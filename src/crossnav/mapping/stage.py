@@ -83,9 +83,11 @@ class VoxelMapping:
     def _label_stairs(self, report: StairReport) -> Ints:
         if not len(report.promoted) and not len(report.rejected):
             return np.zeros((0, 3), np.int64)
+        if self._footing and len(report.promoted):
+            self._footing.complete(report.promoted)
         size = self._grid.voxel_size
         promoted, rejected = voxel_keys(report.promoted, size), voxel_keys(report.rejected, size)
-        near_promoted = (promoted[:, None] + NEIGHBOURS).reshape(-1, 3)
+        near_promoted = (np.unique(promoted, axis=0)[:, None] + NEIGHBOURS).reshape(-1, 3)
         near_rejected = (rejected[:, None] + NEIGHBOURS).reshape(-1, 3)
         self._label(near_rejected, VoxelState.FAKE_STAIR)
         self._label(near_promoted, VoxelState.STAIR_EXPANDED, spare=VoxelState.STAIR)

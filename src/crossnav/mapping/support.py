@@ -122,15 +122,17 @@ def _wall_point(
     window: Window, limits: Limits, x: int, y: int, feet: float, dx: int, dy: int
 ) -> tuple[int, int]:
     """Of the points that a column holds at the body's height, the nearest to the cell beside it.
-    Without any, the wall is in the column beyond."""
-    best, least = (128 + 127 * dx, 128 + 127 * dy), math.inf
-    for z in range(int(feet + limits.step), int(feet) + limits.height + 1):
+    Without any, the wall is in the column beyond; or, if no floor shows either, it may be here."""
+    best, least = (128, 128), math.inf
+    for z in range(int(feet - limits.step), int(feet) + limits.height + 1):
         row, a, b, c = window.rows[x >> 3, y >> 3, z >> 3], x & 7, y & 7, z & 7
         if row < 0 or window.evidence[row, a, b, c] <= 0:
             continue
         east, north = int(window.across[row, a, b, c, 0]), int(window.across[row, a, b, c, 1])
         apart = (east - 128 + SUBDIVISIONS * dx) ** 2 + (north - 128 + SUBDIVISIONS * dy) ** 2
-        if z + window.top[row, a, b, c] / SUBDIVISIONS > feet + limits.step and apart < least:
+        if z + window.top[row, a, b, c] / SUBDIVISIONS <= feet + limits.step:
+            best = 128 + 127 * dx, 128 + 127 * dy
+        elif apart < least:
             best, least = (east, north), apart
     return best
 

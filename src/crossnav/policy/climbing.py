@@ -1,13 +1,14 @@
 """Stair Explore: verifies an entrance, and keeps control until the next landing."""
 
 import math
+from collections.abc import Iterator
 
 from crossnav.arrays import Floats
 from crossnav.body import STEEP
-from crossnav.geometry import heading
+from crossnav.geometry import heading, plan_distance
 from crossnav.messages import Candidate, Mode
 from crossnav.policy.context import Behaviour, Context, Move
-from crossnav.policy.motions import Progress, is_at, look, turn_round
+from crossnav.policy.motions import LONGEST_LOOK, Motion, Progress, is_at, look, turn_round
 from crossnav.stairs.flights import STANDOFF
 
 MODE = Mode.STAIR_EXPLORE
@@ -15,21 +16,42 @@ PROMOTION_DELAY = 2  # frames from the decision to the planning graph
 
 
 def enter_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
-    way = float(entrance.direction[2])
-    tilt = STEEP if way < 0 else context.travel_tilt
-    for aside in (0, 30, -30):
-        yaw = heading(entrance.direction) + math.radians(aside)
-        edge = None if aside else entrance.position + STANDOFF * entrance.direction
-        yield from look(context, Mode.BASIC_EXPLORE, yaw, tilt, attend=True, at=edge)
-        verified = [e for e in context.stairs.verified if e.kind is entrance.kind]
-        if verified:
-            chosen = min(verified, key=lambda e: math.dist(e.position, entrance.position))
+    def verified() -> list[Candidate]:
+        return [e for e in context.stairs.verified if e.kind is entrance.kind]
+
+    for view in _views_of(context, entrance):
+        for move in view:
+            yield move
+            if context.drives and verified():
+                break
+        if verified():
+            chosen = min(verified(), key=lambda e: math.dist(e.position, entrance.position))
             yield from _take_flight(context, chosen)
             if entrance not in context.postponed:  # if it is left unfinished, it gets one more try
                 context.postponed.add(entrance)
                 return
             break
     context.visited.add(entrance)
+
+
+def _views_of(context: Context, entrance: Candidate) -> Iterator[Behaviour[None]]:
+    tilt = STEEP if entrance.direction[2] < 0 else context.travel_tilt
+    mode, yaw = Mode.BASIC_EXPLORE, heading(entrance.direction)
+    if context.drives:  # as squarely in front as the body fits, and then from far enough back
+        yield _close_in(context, entrance.position)
+        for beyond in (STANDOFF + 0.6, STANDOFF):
+            at = entrance.position + beyond * entrance.direction
+            yield look(context, mode, yaw, tilt, attend=True, at=at)
+    for aside in (0, 30, -30):
+        yield look(context, mode, yaw + math.radians(aside), tilt, attend=True)
+
+
+def _close_in(context: Context, point: Floats) -> Behaviour[None]:
+    reach, motion = context.reach([point], 0.4, 0.07, Mode.BASIC_EXPLORE), Motion(context)
+    for _ in range(LONGEST_LOOK if reach.reachable[0] else 0):
+        if motion.has_ceased() or plan_distance(context.pose.feet, reach.places[0]) < 0.15:
+            return
+        yield Move(Mode.BASIC_EXPLORE, context.travel_tilt, reach.places[0], attend=True)
 
 
 def _take_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
@@ -40,13 +62,15 @@ def _take_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
         yield Move(MODE, context.travel_tilt if steep else STEEP, yaw=context.pose.yaw)
 
     progress = Progress(context)
+    reached: list[Floats] = []
     while not progress.stalled():
-        if (place := _next_place(context, way)) is None:
+        if (place := _next_place(context, way, reached)) is None:
             # A landing, unless a look round shows that the flight goes on.
-            yield from turn_round(
-                context, MODE, context.travel_tilt, lambda: _next_place(context, way) is not None
-            )
-            if (place := _next_place(context, way)) is None:
+            for move in _look_for_more(context):
+                yield move
+                if _next_place(context, way, reached) is not None:
+                    break
+            if (place := _next_place(context, way, reached)) is None:
                 break
         yield Move(MODE, context.travel_tilt, target=place)
 
@@ -59,7 +83,18 @@ def _take_flight(context: Context, entrance: Candidate) -> Behaviour[None]:
         yield from turn_round(context, Mode.BASIC_EXPLORE, 0.0)
 
 
-def _next_place(context: Context, way: float) -> Floats | None:
+def _look_for_more(context: Context) -> Behaviour[None]:
+    """A long body may have no room to turn round, so it first looks on, and to each side."""
+    tilt, yaw = context.travel_tilt, context.pose.yaw
+    if context.body.length and context.stairs.frontier:
+        yaw = heading(context.stairs.frontier[0].direction)
+        for aside in (0, 80, -80):
+            yield from look(context, MODE, yaw + math.radians(aside), tilt, attend=False)
+    else:
+        yield from turn_round(context, MODE, tilt)
+
+
+def _next_place(context: Context, way: float, reached: list[Floats]) -> Floats | None:
     """The stair frontier, or else the reachable tread with the greatest vertical progress."""
     targets = [target.position for target in context.stairs.frontier]
     reach = context.reach(targets, 0.5, 0.07, MODE)
@@ -67,4 +102,6 @@ def _next_place(context: Context, way: float) -> Floats | None:
         return None
     place = reach.places[reach.reachable.argmax()]
     gain = (place[2] - context.pose.feet[2]) * way
-    return None if gain < -0.1 or (gain < 0.1 and is_at(context, place, 0.25)) else place
+    if gain < 0.1 and is_at(context, place, 0.25):
+        reached.append(place)  # for good, though a look round takes a long body away from it
+    return None if gain < -0.1 or any(math.dist(place, p) < 0.15 for p in reached) else place

@@ -1,7 +1,6 @@
 """The small behaviours that the others are made of."""
 
 import math
-from collections.abc import Callable
 
 from crossnav.arrays import Floats
 from crossnav.body import STEEP
@@ -18,6 +17,9 @@ class Progress:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        # On a flight a long body may have to back up and look again, and there is no other way.
+        manoeuvres = context.flight is not None and context.body.length
+        self._patience = context.settings.patience * (3 if manoeuvres else 1)
         self._places = [context.pose.feet]
         self._idle = 0
 
@@ -27,7 +29,7 @@ class Progress:
         if all(math.dist(feet, place) >= PROGRESS for place in self._places):
             self._places.append(feet)
             self._idle = 0
-        return self._idle > self._context.settings.patience
+        return self._idle > self._patience
 
 
 class Motion:
@@ -75,15 +77,13 @@ def look(
         yield Move(mode, tilt, yaw=context.pose.yaw, attend=True)
 
 
-def turn_round(
-    context: Context, mode: Mode, tilt: float, until: Callable[[], bool] = lambda: False
-) -> Behaviour[None]:
+def turn_round(context: Context, mode: Mode, tilt: float) -> Behaviour[None]:
     """Looks all the way round. The view is wide enough to leave out the last turn."""
     yield from look(context, mode, context.pose.yaw, tilt, attend=False)
     turn, motion = math.radians(context.body.turn_degrees), Motion(context)
     left = math.tau - 1.5 * turn
     for _ in range(4 * math.ceil(math.tau / turn)):
-        if left <= 0 or until() or motion.has_ceased():
+        if left <= 0 or motion.has_ceased():
             return
         yaw = context.pose.yaw
         yield Move(mode, tilt, yaw=yaw + max(turn, math.pi / 2))

@@ -5,31 +5,28 @@ from numba import njit
 
 from crossnav.arrays import Floats
 
-SHARE = 0.03  # of a reading, on top of its noise, by which it may differ from its surface
-REACH = 2  # pixels
+BEND = 0.01  # of a reading, by which a surface may bend within a pixel
+DEVIATIONS = 5  # of the noise, on top of that
+MOST_SLANT = 8.0  # as a tangent; steeper than this it is a jump, not a surface
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
-def without_flying_pixels(depth: Floats, noise: float) -> Floats:
-    """Keeps a reading only if it continues a surface, both across and down the image."""
+@njit(cache=True, fastmath=True)
+def without_flying_pixels(depth: Floats, noise: float, focal: float) -> Floats:
+    """Keeps a reading only if it lies midway between its neighbours, both across and down the
+    image, as on any surface. It becomes the mean of the five, which has less noise."""
     height, width = depth.shape
     kept = np.zeros_like(depth)
-    share, spread = np.float32(SHARE), np.float32(4 * noise)
-    for v in range(REACH, height - REACH):
-        row, out = depth[v], kept[v]
-        up2, up, down, down2 = depth[v - 2], depth[v - 1], depth[v + 1], depth[v + 2]
-        for u in range(width - 2 * REACH):
-            d = row[u + 2]
-            slack = (share + spread * d) * d
-            across = _is_on_a_surface(row[u], row[u + 1], d, row[u + 3], row[u + 4], slack)
-            along = _is_on_a_surface(up2[u + 2], up[u + 2], d, down[u + 2], down2[u + 2], slack)
-            out[u + 2] = d if across & along else np.float32(0)
+    bend, spread, fifth = np.float32(BEND), np.float32(DEVIATIONS * noise), np.float32(0.2)
+    slant, half = np.float32(2 * MOST_SLANT / focal), np.float32(0.5)
+    for v in range(1, height - 1):
+        up, row, down, out = depth[v - 1], depth[v], depth[v + 1], kept[v]
+        for u in range(width - 2):
+            d, across, along = row[u + 1], row[u] + row[u + 2], up[u + 1] + down[u + 1]
+            slack = (bend + spread * d) * d
+            flat = (abs(across - d - d) < slack) & (abs(along - d - d) < slack)
+            flat &= (
+                max(abs(row[u] - row[u + 2]), abs(up[u + 1] - down[u + 1]))
+                < slant * d + slack * half
+            )
+            out[u + 1] = (d + across + along) * fifth if flat else np.float32(0)
     return kept
-
-
-@njit(cache=True, inline="always")
-def _is_on_a_surface(a2: float, a: float, d: float, b: float, b2: float, slack: float) -> bool:
-    """Whether the two readings on one side lead up to this one, or its neighbours agree."""
-    from_before = (a2 > 0) & (abs(a + a - a2 - d) <= slack) & (abs(a - d) <= 3 * slack)
-    from_after = (b2 > 0) & (abs(b + b - b2 - d) <= slack) & (abs(b - d) <= 3 * slack)
-    return from_before | from_after | ((abs(a - d) <= slack) & (abs(b - d) <= slack))

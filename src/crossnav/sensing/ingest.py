@@ -46,7 +46,11 @@ class Ingest:
         depth = raw.astype(np.float32, order="C")
         _clean(depth.reshape(-1), 1000 if raw.dtype == np.uint16 else 1, self._settings.max_depth)
         noise = self._settings.depth_noise
-        return without_flying_pixels(depth, noise) if noise else depth
+        return (
+            without_flying_pixels(depth, noise, float(observation.intrinsics.fx))
+            if noise
+            else depth
+        )
 
 
 @njit(cache=True, error_model="numpy")

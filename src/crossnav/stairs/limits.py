@@ -6,16 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from crossnav.driving.settings import RobotSettings
+from crossnav.geometry import heading, wrap
 from crossnav.sensing.frame import Pose
 from crossnav.stairs.flights import DEEPEST_TREAD
 from crossnav.stairs.risers import Riser
 
 # How well the map measures a flight. Only what is beyond a limit by more is refused.
-RISER_ERROR, SLOPE_ERROR, WIDTH_ERROR = 0.01, 5.0, 0.25  # m, degrees, m
+RISER_ERROR, SLOPE_ERROR, WIDTH_ERROR = 0.01, 5.0, 0.2  # m, degrees, m
+IN_FRONT = math.radians(20)
 LEAST_VIEW_DOWN = 45.0  # degrees; stairs fall at up to about 40
 
 
-def beyond_limits(risers: tuple[Riser, ...], robot: RobotSettings) -> str:
+def beyond_limits(risers: tuple[Riser, ...], pose: Pose, robot: RobotSettings) -> str:
     """Empty for a flight that may be taken. The benchmark's agent takes any."""
     if not robot.continuous:
         return ""
@@ -29,9 +31,16 @@ def beyond_limits(risers: tuple[Riser, ...], robot: RobotSettings) -> str:
     if slope > (limit := robot.max_stair_degrees) + SLOPE_ERROR:
         return f"The stairs rise at {slope:.0f} degrees; robot.max_stair_degrees is {limit:g}."
     width = max(riser.width for riser in risers)
-    if width < (limit := robot.min_stair_width) - WIDTH_ERROR:
+    if width < (limit := robot.min_stair_width) - WIDTH_ERROR and _is_in_front(risers[0], pose):
         return f"The stairs are {width:.1f} m wide; robot.min_stair_width is {limit:g}."
     return ""
+
+
+def _is_in_front(riser: Riser, pose: Pose) -> bool:
+    """From anywhere else a wall or a railing hides part of the width."""
+    ahead = riser.edge.mean(axis=0) - pose.feet
+    angles = (heading(ahead) - heading(riser.direction), heading(ahead) - pose.yaw)
+    return all(abs(wrap(angle)) < IN_FRONT for angle in angles)
 
 
 def blind_descent(pose: Pose, robot: RobotSettings) -> str:

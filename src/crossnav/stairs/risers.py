@@ -11,6 +11,7 @@ from crossnav.walk_graph import COMPASS, WalkGraph
 
 LEVEL = 0.04  # m from its patch's mean height that a cell may lie
 LONGEST_SHADOW = 0.32  # m of unseen tread that a riser may hide
+FACE, FACE_RISER = 0.03, 0.25  # m from both treads, and between them
 HEIGHT_BAND = 2.5  # m above and below the point
 STRAIGHTNESS = 0.3  # the least length of its links' mean direction; round a box they cancel
 
@@ -91,16 +92,23 @@ def _contacts(
     for n in range(len(p)):
         if states[n] and abs(p[n, 2] - centre[2]) < HEIGHT_BAND:
             near[n] = (p[n, 0] - centre[0]) ** 2 + (p[n, 1] - centre[1]) ** 2 < radius**2
+    face = np.zeros(len(p), np.bool_)  # noise puts a column part of the way up a riser
+    for n in np.flatnonzero(near):
+        for d in range(8):
+            above, below = links[n, d], links[n, (d + 4) % 8]
+            if min(above, below) >= 0 and p[above, 2] - p[below, 2] <= min(highest, FACE_RISER):
+                face[n] |= min(p[above, 2] - p[n, 2], p[n, 2] - p[below, 2]) > FACE
     patch = np.full(len(p), -1, np.int64)
     sizes, contacts = [0 for _ in range(0)], []
-    for seed in np.flatnonzero(near):
+    for seed in np.flatnonzero(near & ~face):
         if patch[seed] >= 0:
             continue
         patch[seed], members, total = len(sizes), [seed], float(p[seed, 2])
         for cell in members:  # grows as it is walked
             for d in range(8):
                 link = np.int64(links[cell, d])
-                if link < 0 or not near[link]:
+                link = np.int64(links[link, d]) if link >= 0 and face[link] else link
+                if link < 0 or not near[link] or face[link]:
                     continue
                 gap = (p[link, 0] - p[cell, 0]) ** 2 + (p[link, 1] - p[cell, 1]) ** 2
                 if gap > LONGEST_SHADOW**2:

@@ -14,6 +14,7 @@ from crossnav.stairs.flights import Flight, StairCheck
 from crossnav.stairs.limits import beyond_limits, blind_descent
 from crossnav.stairs.risers import Riser
 from crossnav.stairs.traversal import Traversal
+from crossnav.stairs.treads import whole_treads
 from crossnav.walk_graph import WalkGraph
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
         self._radius = reach = 1.5 * settings.mapping.max_range  # takes in the view's corners
-        self._robot = settings.robot
+        self._robot, self._voxel = settings.robot, settings.mapping.voxel_size
         self._at_entrance = AT_ENTRANCE + 0.6 * settings.body.length
         # Noise makes a distant flight come and go, so then only a close view disproves it.
         self._forget_within = CLOSE if settings.sensing.depth_noise else reach - 2
@@ -63,7 +64,7 @@ class StairPerception:
         steps = self._check.steps(self._graph, feet, self._radius)
 
         if decision is not None and decision.flight is not None:
-            promoted, frontier = self._traverse(decision.flight, steps)
+            promoted, frontier = self._traverse(decision.flight, steps, feet)
             return StairReport(frame_id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
         rejected = self._end_traversal()
         self._find_entrances(steps, pose)
@@ -95,7 +96,7 @@ class StairPerception:
             enough = 0 < self._settings.risers_without_cue <= len(flight.risers)
             near = plan_distance(entrance.position, feet) <= self._at_entrance
             if near and (agreed or enough or len(flight.risers) == 1):
-                refusal = beyond_limits(flight.risers, self._robot)
+                refusal = beyond_limits(flight.risers, pose, self._robot)
                 refusal = refusal or (self._no_descent if flight.risers[0].rise < 0 else "")
                 self._refusal = refusal or self._refusal
                 self._verified += [] if refusal else [flight]
@@ -111,7 +112,7 @@ class StairPerception:
         return all((riser != VoxelState.OCCUPIED).mean() > 0.5 for riser in states)
 
     def _traverse(
-        self, entrance: Candidate, steps: list[Riser]
+        self, entrance: Candidate, steps: list[Riser], feet: Floats
     ) -> tuple[Floats, tuple[Candidate, ...]]:
         if self._traversal is None:
             chosen = [f for f in self._verified if _is_same(f.entrance(), entrance)]
@@ -123,7 +124,11 @@ class StairPerception:
         cells = self._traversal.cells
         states = self._graph.states[cells]
         fresh = cells[(states != VoxelState.STAIR) & (states != VoxelState.UNKNOWN)]
-        return self._graph.positions[fresh], self._traversal.frontier()
+        promoted = self._graph.positions[fresh]
+        if self._robot.continuous:
+            treads = whole_treads(self._traversal.risers, feet, self._voxel)
+            promoted = np.vstack([promoted, treads], dtype=np.float32)
+        return promoted, self._traversal.frontier()
 
     def _end_traversal(self) -> Floats:
         traversal, self._traversal = self._traversal, None

@@ -21,44 +21,44 @@ MOST_TARGETS = 16
 class Traversal:
     def __init__(self, flight: Flight, check: StairCheck) -> None:
         self._check = check
-        self._risers = [flight.risers[0]]
+        self.risers = [flight.risers[0]]
         self._lead: Riser | None = None  # across a landing, and not yet seen to start a flight
         self.cells: Ints = np.unique(flight.risers[0].cells)
 
     @property
     def rise(self) -> float:
-        return abs(self._risers[-1].heights[1] - self._risers[0].heights[0])
+        return abs(self.risers[-1].heights[1] - self.risers[0].heights[0])
 
     def extend(self, steps: list[Riser]) -> None:
         """Takes in better views of its risers, and the risers that continue it."""
-        way = np.sign(self._risers[0].rise)
+        way = np.sign(self.risers[0].rise)
         onward = [step for step in steps if step.rise * way > 0]
         for step in sorted(onward, key=lambda step: (step.heights[0] * way, -step.width)):
-            same = [n for n, known in enumerate(self._risers) if _is_same(step, known)]
-            if same and step.width >= self._risers[same[0]].width - 0.15:
-                self._risers[same[0]] = step
+            same = [n for n, known in enumerate(self.risers) if _is_same(step, known)]
+            if same and step.width >= self.risers[same[0]].width - 0.15:
+                self.risers[same[0]] = step
             elif not same and self._continues(step, onward):
-                self._risers.append(step)
+                self.risers.append(step)
             elif not same:
                 continue
             self.cells = np.union1d(self.cells, step.cells)
-        leads = [step for step in onward if follows(step, self._risers[-1], DEEPEST_LANDING)]
+        leads = [step for step in onward if follows(step, self.risers[-1], DEEPEST_LANDING)]
         self._lead = max(leads, key=lambda step: step.width, default=None)
 
     def frontier(self) -> tuple[Candidate, ...]:
         """The leading edge, then the treads before it: the greatest vertical progress first."""
-        last = self._risers[-1]
-        places = [_beyond(last, BEYOND_EDGE), *(_beyond(r, 0.1) for r in reversed(self._risers))]
+        last = self.risers[-1]
+        places = [_beyond(last, BEYOND_EDGE), *(_beyond(r, 0.1) for r in reversed(self.risers))]
         if self._lead is not None:  # it can be told from a box only from in front
             places.insert(0, Flight((self._lead,)).entrance().position)
         direction = np.append(last.direction, np.sign(last.rise))
         return tuple(
-            Candidate(Kind.STAIR_FRONTIER, place, direction, float(len(self._risers)))
+            Candidate(Kind.STAIR_FRONTIER, place, direction, float(len(self.risers)))
             for place in places[:MOST_TARGETS]
         )
 
     def _continues(self, step: Riser, steps: list[Riser]) -> bool:
-        last = self._risers[-1]
+        last = self.risers[-1]
         # Beyond a landing, one riser could be any low box: a whole flight must start there.
         return follows(step, last, DEEPEST_TREAD) or (
             follows(step, last, DEEPEST_LANDING)
