@@ -11,4 +11,5 @@ mapping:
 planning:
   refusal_steps: 300
 policy:
+  arrival: 0.65  # the ground just ahead is out of view
   level_scans: false

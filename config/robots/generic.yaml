@@ -2,6 +2,7 @@
 body:
   radius: 0.25        # m; half the width of an oblong body
   length: 0.0         # m from nose to tail; 0 for a round body
+  stance: 1.0         # the share of that outline that wheels or feet span
   height: 0.7         # m, with all that it carries
   max_step: 0.04      # m that it rolls or steps over; this also bounds a ramp's rise per voxel
   camera_height: 0.6  # m

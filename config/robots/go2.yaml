@@ -1,5 +1,5 @@
 # Unitree Go2 through the community driver and twist_mux, with a depth camera on a short mast.
-body: {radius: 0.16, length: 0.7, height: 0.65, max_step: 0.06, camera_height: 0.6}
+body: {radius: 0.16, length: 0.7, stance: 0.7, height: 0.65, max_step: 0.06, camera_height: 0.6}
 robot:
   base_frame: base_link
   base_height: 0.32

@@ -1,5 +1,5 @@
 # Boston Dynamics Spot through spot_ros2, with a depth camera on its back.
-body: {radius: 0.25, length: 1.1, height: 0.85, max_step: 0.08, camera_height: 0.78}
+body: {radius: 0.25, length: 1.1, stance: 0.65, height: 0.85, max_step: 0.08, camera_height: 0.78}
 robot:
   base_frame: body
   base_height: 0.52

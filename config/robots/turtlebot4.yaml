@@ -1,5 +1,5 @@
 # TurtleBot 4 on Jazzy, with its own OAK-D. On Humble, set robot.velocity_type to twist.
-body: {radius: 0.175, height: 0.36, max_step: 0.04, camera_height: 0.25}
+body: {radius: 0.175, stance: 0.8, height: 0.36, max_step: 0.04, camera_height: 0.25}
 robot:
   base_frame: base_link
   velocity_type: twist_stamped

@@ -16,6 +16,9 @@ class Body(Section):
     length: float = Field(
         default=0.0, ge=0, le=2, description="m of an oblong body, two radii wide; 0 if round"
     )
+    stance: float = Field(
+        default=1.0, ge=0.5, le=1, description="the share of the outline that wheels or feet span"
+    )
     height: float = Field(default=1.5, ge=0.2, le=2.5, description="m of headroom needed")
     max_step: float = Field(
         default=0.08, ge=0, le=0.3, description="m taken in stride, outside stairs"

@@ -1,5 +1,7 @@
 """The six stages in one process."""
 
+from pathlib import Path
+
 from crossnav.goals import clean_goal
 from crossnav.mapping.stage import VoxelMapping
 from crossnav.memory.stage import SemanticMemory
@@ -12,6 +14,7 @@ from crossnav.sensing.frame import Observation
 from crossnav.sensing.ingest import Ingest
 from crossnav.settings import Settings, load_settings
 from crossnav.stairs.stage import StairPerception
+from crossnav.storage.navigator import load_navigator, save_navigator
 
 
 class Navigator:
@@ -27,7 +30,7 @@ class Navigator:
         if models is None:
             models = load_object_models(settings.perception)
             segmenter = segmenter or load_stair_segmenter(settings.perception)
-        self.settings = settings
+        self.settings, self._segmenter = settings, segmenter
         self.ingest = Ingest(settings)
         self.mapping = VoxelMapping(settings)
         self.memory = SemanticMemory(settings, models)
@@ -43,6 +46,13 @@ class Navigator:
         goal = clean_goal(text)
         self.memory.set_goal(goal)
         self.policy.set_goal(goal)
+
+    def save_map(self, path: Path) -> None:
+        save_navigator(self, path)
+
+    def load_map(self, path: Path) -> None:
+        """Replaces all that it knows of the building, or raises and changes nothing."""
+        load_navigator(self, path, self._segmenter)
 
     def step(self, observation: Observation) -> Command:
         frame = self.ingest.process(observation)

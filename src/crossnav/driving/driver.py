@@ -35,8 +35,8 @@ PLAN_LIFE = 3  # decision periods
 JUMP = 0.25  # m between two poses in a row, which only the localisation can move
 AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask for stair mode
 ONWARD = 1.0  # m of path that must be level for stair mode to end
-BLOCKED_STEPS, PEEK_STEPS, RETREAT_STEPS, SQUEEZE_STEPS = 4, 15, 12, 25
-WEDGED = 0.015  # m of clearance
+BLOCKED_STEPS, PEEK_STEPS, SQUEEZE_STEPS, SHORT_RETREAT, LONG_RETREAT = 3, 15, 25, 6, 20
+WEDGED, TIGHT = 0.015, 0.08  # m of clearance
 FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
 NO_COSTS = np.zeros(0)
@@ -78,14 +78,17 @@ class Driver:
         if self._cell < 0:
             return Action.FORWARD, NO_PATH
         around = self._around(_flat(pose.feet, pose.yaw), self._mode)
-        if self._retreats(around):
+        travels = decision.yaw is None
+        if self._retreats(around, travels):
             return Action.FORWARD, NO_PATH
-        if decision.yaw is None and decision.target is not None:
+        if travels and decision.target is not None:
             route, costs = self._routes.route(pose.feet, decision.target, self._mode, SLACK)
             if len(route):
                 self._travel(around, pose, route, costs)
             return Action.FORWARD, around.terrain.positions[route]
-        self._peek, self._blocked_steps = None, 0
+        self._peek = None
+        if self.stair_mode.granted:
+            self._is_blocked()
         if decision.target is not None:
             self._pursue(around, _view(pose, decision.target))
         elif decision.yaw is not None:
@@ -109,21 +112,25 @@ class Driver:
         around = self._around(pose, self._mode)
         velocity = follower.steer(around, self._cell, pose, seconds, self.stair_mode.granted)
         self._traction.record(now, pose, velocity)
-        if not self._retreat_steps:
+        if self._body.length and not self._retreat_steps:
             self._trail.record(pose)
         return velocity
 
-    def _retreats(self, around: Surroundings) -> bool:
-        """A long body that is wedged within its margins backs out the way that it came."""
-        here = np.array(around.robot)
-        clearance = rooms_along(around, self._cell, here[None])[0, 0]
-        wedged = self._body.length and clearance < WEDGED and self._trail.has_stood(here)
-        self._retreat_steps = (
-            RETREAT_STEPS if wedged and not self._retreat_steps else self._retreat_steps
-        )
-        self._retreat_steps = max(self._retreat_steps - 1, 0) if clearance < 4 * WEDGED else 0
+    def _retreats(self, around: Surroundings, travels: bool) -> bool:
+        """A long body that is wedged, or that cannot find its way out of a nook, backs out the
+        way that it came."""
+        here, trail = np.array(around.robot), self._trail
+        trail.note(here)
+        self._retreat_steps = max(self._retreat_steps - 1, 0)
+        if self._body.length and not self._retreat_steps:
+            clearance = rooms_along(around, self._cell, here[None])[0, 0]
+            if clearance < WEDGED and trail.stands():
+                self._retreat_steps = SHORT_RETREAT
+            elif clearance < TIGHT and travels and not around.on_flight and trail.lingers():
+                self._retreat_steps = LONG_RETREAT
         if self._retreat_steps:
-            self._follower.follow(self._trail.way_back(here), retraces=True)
+            trail.start_afresh()
+            self._follower.follow(trail.way_back(here), retraces=True)
         return self._retreat_steps > 0
 
     def _travel(self, around: Surroundings, pose: Pose, route: Ints, costs: Floats) -> None:
@@ -134,20 +141,26 @@ class Driver:
             self._peek = (goal, steps - 1) if steps and self._pursue(around, goal) else None
             return
         self._pursue(around, Goal(TRAVEL, costs))
-        velocity = self._follower.velocity
-        stands = math.hypot(*velocity) < 0.05 and self.stair_mode.wanted == self.stair_mode.granted
-        self._blocked_steps = self._blocked_steps + 1 if stands else 0
-        if self._blocked_steps < BLOCKED_STEPS:
-            return
-        self._blocked_steps = 0
-        if self.stair_mode.wanted and not self._squeeze_steps:
-            self._squeeze_steps = SQUEEZE_STEPS
+        if not self._is_blocked():
             return
         ahead = around.terrain.positions[route[: round(1.2 / around.rules.voxel)]]
         if (unseen := self._unseen_beside(around, ahead)) is not None:
             self._peek = (_view(pose, unseen), PEEK_STEPS)
         elif len(ahead) > 4:
             self._routes.refuse(ahead[4], 2 * around.rules.voxel)
+
+    def _is_blocked(self) -> bool:
+        """Whether the robot has stood for a while. A long body first tries with less margin."""
+        waits = self.stair_mode.wanted != self.stair_mode.granted
+        stands = math.hypot(*self._follower.velocity) < 0.05 and not waits
+        self._blocked_steps = self._blocked_steps + 1 if stands else 0
+        if self._blocked_steps < BLOCKED_STEPS:
+            return False
+        self._blocked_steps = 0
+        if self._body.length and not self._squeeze_steps:
+            self._squeeze_steps = SQUEEZE_STEPS
+            return False
+        return True
 
     def _pursue(self, around: Surroundings, goal: Goal) -> bool:
         """Plans for the goal, and says whether there is any way to go."""

@@ -17,10 +17,10 @@ HORIZON = 1.8  # m from the robot
 MOST_CELLS, MOST_STATES, POOL = 2000, 12000, 300_000  # they bound the time of a search
 ASIDE_COST = 1.3  # times the cost of a move, for one sideways; twice that backwards
 TIGHT_COST = 0.5  # m for a pose with no clearance to spare
-ESCAPE_COST = 1.0  # m more for one within a margin
+ESCAPE_COST, SLIM = 0.7, 0.012  # m more for one with less clearance than noise may take away
 SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(50))
 DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
-# Where the goal is out of reach: m per radian, and per m of cost to look and to travel.
+# Where the goal is out of reach: m per radian, and per m of cost to look and to get on.
 FACING_GAIN, THRIFT = 1.0, (0.2, 0.03)
 GREED = 1.5  # the weight of the estimate
 NUDGED, NUDGE = (
@@ -94,7 +94,11 @@ def search_poses(
         beyond = length(terrain, cell, start) > (HORIZON if travels else HORIZON / 2)
         reached = left <= (onward if beyond else near_enough)
         # Short of the goal it pays to face the way on, since that shows more of it.
-        shortfall = left + FACING_GAIN * off_course(yaw, ways[slot]) + THRIFT[int(travels)] * cost
+        shortfall = (
+            left
+            + FACING_GAIN * off_course(yaw, ways[slot])
+            + THRIFT[int(travels or around.on_flight)] * cost
+        )
         if reached or shortfall < lowest:
             best, lowest = state, shortfall
 
@@ -127,7 +131,7 @@ def search_poses(
             if move < 8:
                 step = length(terrain, cell, link) * (rates[slot] + rates[other]) / 2
                 step *= 1 + ASIDE_COST * (1 - along) + SKEW_COST * skew**2
-            step += TIGHT_COST * (1 - clearance / ROOMY) ** 4 + ESCAPE_COST * (clearance < 0)
+            step += TIGHT_COST * (1 - clearance / ROOMY) ** 4 + ESCAPE_COST * (clearance < SLIM)
             if cost + step < costs[other, onto] and (travels or cost + step < DEAREST_LOOK):
                 costs[other, onto], parents[other, onto] = cost + step, state
                 to = poses[other, onto, X], poses[other, onto, Y], poses[other, onto, YAW]

@@ -22,14 +22,12 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
-# m from the outline. An obstacle's point was measured. Any other is the middle of a column, and
-# the ground may end anywhere in the column before it.
-MARGINS = (0.055, 0.16, 0.11)
-# Legs stand within the outline, so it may come nearer to where the ground ends.
-LEGGED_MARGINS = (0.055, 0.11, 0.06)
-SQUEEZED_MARGINS = (0.03, 0.07, 0.05)  # for legs, where there is no other way
+MARGIN, SQUEEZED_MARGIN = 0.055, 0.03  # m from the outline to an obstacle's measured point
+# m from the wheels or feet to the middle of a column with no ground. The ground may end anywhere
+# in the column before it.
+GROUND_MARGIN = 0.16
 RISER_MARGIN = 0.12  # m; nearer than this, the body counts as on the stairs
-MIDDLE = 0.2  # m fore and aft; on a landing only the ends of a long body may lie askew on a step
+MIDDLE = 0.2  # m; on a landing only the ends of a long body may lie askew on a step
 ROOMY = 0.25  # m of clearance beyond which more is no better
 MOST_POINTS = 4096
 
@@ -38,7 +36,9 @@ class Surroundings(NamedTuple):
     terrain: Terrain
     rules: Rules
     footprint: Footprint
-    margins: tuple[float, float, float]
+    stance: Footprint  # round the wheels or feet
+    margin: float
+    overhangs: bool  # the body may pass over unseen ground, so long as its feet do not
     on_flight: bool  # the ends may hang over a step down that is not yet confirmed
     robot: tuple[float, float, float]  # x, y and yaw; nothing stands where the body is
     felt: Floats  # (N, 3) points that stopped the robot, though the map does not show them
@@ -51,7 +51,7 @@ class Surroundings(NamedTuple):
 class Room(NamedTuple):
     """What lies round the body at one pose."""
 
-    clearance: float  # m beyond the margins; at minus the first margin something is touched
+    clearance: float  # m beyond the margins; at minus `margin` something is touched
     drop: float  # m to the nearest drop
     riser: float  # m to the nearest riser
     skew: float  # the sine of the angle between the heading and the risers under the middle
@@ -60,12 +60,14 @@ class Room(NamedTuple):
 def surroundings(
     routes: Routes, mode: Mode, settings: "Settings", robot: Floats, on_flight: bool, squeezed: bool
 ) -> Surroundings:
-    terrain, legged = routes.terrain(), SQUEEZED_MARGINS if squeezed else LEGGED_MARGINS
+    terrain, footprint = routes.terrain(), Footprint.of(settings.body)
     return Surroundings(
         terrain,
         routes.rules(mode),
-        Footprint.of(settings.body),
-        legged if settings.robot.stairs else MARGINS,
+        footprint,
+        Footprint(*(settings.body.stance * part for part in footprint)),
+        SQUEEZED_MARGIN if squeezed else MARGIN,
+        on_flight or squeezed,
         on_flight,
         (float(robot[0]), float(robot[1]), float(robot[2])),
         routes.felt(),
@@ -78,7 +80,7 @@ def surroundings(
 @njit(cache=True, _nrt=False)
 def gather(around: Surroundings, middle: int, points: Floats) -> int:
     """Fills `points` for a body whose middle is on that cell, and gives their number."""
-    terrain, rules, footprint, _, on_flight, robot, felt, _, queue, hops = around
+    terrain, rules, footprint, _, _, _, on_flight, robot, felt, _, queue, hops = around
     p, size = terrain.positions, rules.voxel
     reach = math.hypot(footprint.half_length, footprint.half_width) + footprint.rounding + ROOMY
     cos, sin = math.cos(robot[2]), math.sin(robot[2])
@@ -125,23 +127,24 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
 
 @njit(cache=True, _nrt=False)
 def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float) -> Room:
-    footprint, margins = around.footprint, around.margins
+    footprint, stance, margin = around.footprint, around.stance, around.margin
     cos, sin = math.cos(yaw), math.sin(yaw)
     clearance, drop, riser, east, north, risers = ROOMY, math.inf, math.inf, 0.0, 0.0, 0
     for n in range(len(points)):
-        apart, kind = (
-            gap(footprint, points[n, 0] - x, points[n, 1] - y, cos, sin),
-            int(points[n, 2]),
-        )
+        dx, dy, kind = points[n, 0] - x, points[n, 1] - y, int(points[n, 2])
+        apart = gap(footprint, dx, dy, cos, sin)
         if kind == RISER:
             riser = min(riser, apart)
-            if apart < 0 and abs(cos * (points[n, 0] - x) + sin * (points[n, 1] - y)) < MIDDLE:
+            if apart < 0 and dx * dx + dy * dy < MIDDLE**2:
                 east, north, risers = east + points[n, 3], north + points[n, 4], risers + 1
             continue
-        spare = apart - margins[kind]
-        # Within a margin it is the share left that counts, so one kind cannot excuse another.
-        clearance = min(clearance, spare if spare > 0 else spare / margins[kind] * margins[0])
-        drop = min(drop, apart) if kind == DROP else drop
+        if kind == OBSTACLE or (kind == UNSEEN and not around.overhangs):
+            clearance = min(clearance, apart - margin)
+        if kind != OBSTACLE:
+            spare = gap(stance, dx, dy, cos, sin) - GROUND_MARGIN
+            # Within a margin it is the share left that counts, so one kind cannot excuse another.
+            clearance = min(clearance, spare if spare > 0 else spare / GROUND_MARGIN * margin)
+            drop = min(drop, apart) if kind == DROP else drop
     length = math.hypot(east, north)
     skew = abs(cos * north - sin * east) / length if risers > 4 and length > 0.5 * risers else 0.0
     return Room(clearance, drop, riser, skew)

@@ -7,40 +7,54 @@ import numpy as np
 
 from crossnav.arrays import Floats
 from crossnav.driving.smoothing import SPACING, SWING
-from crossnav.geometry import wrap
 
-LONGEST, STANDING = 40, 7  # poses
+LONGEST = 100  # poses
+STANDING, LINGERING = 7, 28  # decisions
+NOOK = 0.5  # m
 
 
 class Trail:
+    """Whenever it meets itself, the loop is cut out."""
+
     def __init__(self) -> None:
-        self._poses: list[Floats] = []
-        self._recent: deque[Floats] = deque(maxlen=STANDING)
+        self._poses = np.zeros((0, 3))
+        self._recent: deque[Floats] = deque(maxlen=LINGERING)
 
     def record(self, pose: Floats) -> None:
-        apart = _apart(pose, self._poses[-1]) if self._poses else math.inf
-        if apart > 10 * SPACING:
-            self._poses.clear()
-        if apart >= SPACING:
-            self._poses = [*self._poses[-LONGEST:], pose]
-
-    def has_stood(self, pose: Floats) -> bool:
-        """Whether the pose is the same as at the last several calls."""
-        self._recent.append(pose)
-        still = all(_apart(pose, past) < SPACING for past in self._recent)
-        return still and len(self._recent) == STANDING
+        apart = _apart(self._poses, pose)
+        if len(apart) and apart.min() < SPACING:
+            self._poses = self._poses[: int(np.argmax(apart < SPACING)) + 1]
+        else:
+            is_jump = len(apart) and apart[-1] > 10 * SPACING
+            self._poses = np.vstack([self._poses[: 0 if is_jump else None][-LONGEST:], pose])
 
     def way_back(self, pose: Floats) -> Floats:
         """From the pose back along the trail, of which what lies beyond the pose is forgotten."""
-        if self._poses:
-            # Of several passes through the same place, the first leads out.
-            apart = np.array([_apart(pose, past) for past in self._poses])
-            nearest = int(np.argmax(apart < apart.min() + SPACING))
-            del self._poses[nearest + 1 :]
-        path = np.array([pose, *self._poses[::-1]])
+        if len(self._poses):
+            self._poses = self._poses[: int(_apart(self._poses, pose).argmin()) + 1]
+        path = np.vstack([pose, self._poses[::-1]])
         path[:, 2] = np.unwrap(path[:, 2])
         return path
 
+    def note(self, pose: Floats) -> None:
+        """Call it once a decision."""
+        self._recent.append(pose)
 
-def _apart(a: Floats, b: Floats) -> float:
-    return math.hypot(a[0] - b[0], a[1] - b[1], SWING * wrap(a[2] - b[2]))
+    def start_afresh(self) -> None:
+        self._recent.clear()
+
+    def stands(self) -> bool:
+        recent = np.array(self._recent)[-STANDING:]
+        return len(recent) == STANDING and bool(_apart(recent, recent[-1]).max() < SPACING)
+
+    def lingers(self) -> bool:
+        """Whether it has long kept to one nook."""
+        places = np.array(self._recent)[:, :2]
+        spread = np.linalg.norm(places - places.mean(axis=0), axis=1).max()
+        return len(places) == LINGERING and bool(spread < NOOK)
+
+
+def _apart(poses: Floats, pose: Floats) -> Floats:
+    offsets = poses - pose
+    offsets[:, 2] = SWING * ((offsets[:, 2] + math.pi) % math.tau - math.pi)
+    return np.sqrt((offsets**2).sum(axis=1))

@@ -42,6 +42,7 @@ ON_THIS_FLOOR = Route(Mode.BASIC_EXPLORE, 0.38)
 BY_KNOWN_STAIRS = Route(Mode.STAIR_EXPLORE, 0.38)
 FROM_AFAR = Route(Mode.STAIR_EXPLORE, 1.3)
 AT_HAND = 2.5  # m
+ROUND_A_WALL = 2.5  # m of cost; a place that is near, and yet this dear, is in another room
 LARGEST_BONUS = 25  # cells
 
 
@@ -124,7 +125,8 @@ def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None
             return
         if steps >= context.settings.grace_steps and _is_outbid(context, contenders, reach):
             return
-        if is_at(context, reach.places[0], context.settings.arrival):
+        behind_wall = context.drives and reach.costs[0] > ROUND_A_WALL
+        if is_at(context, reach.places[0], context.settings.arrival) and not behind_wall:
             break
         if progress.stalled():
             context.visited.add(frontier)

@@ -9,6 +9,7 @@ from crossnav.messages import Mode
 from crossnav.policy.context import Behaviour, Context, Move
 
 PROGRESS = 0.6  # m from where the robot last was that count as getting somewhere
+BETWEEN_VIEWS = math.radians(25)  # a turn waits for slow models, so that they miss no side
 LONGEST_LOOK, AT_REST = 24, 5  # steps
 
 
@@ -69,25 +70,32 @@ def look(
         if not (turns or tilts or too_near) or motion.has_ceased():
             break
         yield Move(mode, tilt, at, yaw, attend=attend and abs(turns) + abs(tilts) == 1)
-    # On a robot the models' answer to this view takes a while.
-    asked = context.update.frame_id
-    for _ in range(LONGEST_LOOK if attend and context.drives else 0):
-        if context.evidence.frame_id > asked:
+    if attend and context.drives:
+        yield from _wait_for_models(context, mode, context.update.frame_id + 1, attend)
+
+
+def _wait_for_models(context: Context, mode: Mode, frame_id: int, attend: bool) -> Behaviour[None]:
+    """On a robot their answer to a frame takes a while."""
+    for _ in range(LONGEST_LOOK):
+        if context.evidence.frame_id >= frame_id:
             return
-        yield Move(mode, tilt, yaw=context.pose.yaw, attend=True)
+        yield Move(mode, context.pose.tilt, yaw=context.pose.yaw, attend=attend)
 
 
 def turn_round(context: Context, mode: Mode, tilt: float) -> Behaviour[None]:
     """Looks all the way round. The view is wide enough to leave out the last turn."""
     yield from look(context, mode, context.pose.yaw, tilt, attend=False)
     turn, motion = math.radians(context.body.turn_degrees), Motion(context)
-    left = math.tau - 1.5 * turn
+    left, since, frame_id = math.tau - 1.5 * turn, context.pose, context.update.frame_id
     for _ in range(4 * math.ceil(math.tau / turn)):
         if left <= 0 or motion.has_ceased():
             return
         yaw = context.pose.yaw
         yield Move(mode, tilt, yaw=yaw + max(turn, math.pi / 2))
         left -= wrap(context.pose.yaw - yaw)
+        if context.drives and abs(wrap(context.pose.yaw - since.yaw)) > BETWEEN_VIEWS:
+            yield from _wait_for_models(context, mode, frame_id, attend=False)
+            since, frame_id, motion = context.pose, context.update.frame_id, Motion(context)
 
 
 def scan(context: Context) -> Behaviour[None]:

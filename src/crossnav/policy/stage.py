@@ -14,7 +14,7 @@ from crossnav.policy.climbing import enter_flight
 from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
 from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
 from crossnav.policy.motions import scan
-from crossnav.policy.reasons import STUCK, after_full_search
+from crossnav.policy.reasons import after_full_search, when_stuck
 from crossnav.policy.rounds import Rounds
 from crossnav.policy.verification import Verifier
 from crossnav.sensing.frame import Pose
@@ -42,7 +42,7 @@ class NavigationPolicy:
         self._rounds = Rounds()
         self._verifier = Verifier(settings.policy, fixed_camera=not settings.body.tilt_degrees)
         self._scanned = False
-        self._retried = False
+        self._retries = 0
 
     def set_goal(self, text: str) -> None:
         self._goal = clean_goal(text)
@@ -51,7 +51,7 @@ class NavigationPolicy:
         self._trail.clear()
         self._rounds.restart()
         self._verifier.restart()
-        self._retried = False
+        self._retries = 3 if self._context.drives and self._context.body.length else 1
         if self._context.flight is None:  # a flight is always taken to its end
             self._task = None
 
@@ -83,7 +83,7 @@ class NavigationPolicy:
                     return self._end(frame_id, Outcome.SUCCESS, best.position)
             self._task = self._poi_task(self._task.rank if self._task else NO_POI) or self._task
         if self._is_stuck():
-            return replace(self._end(frame_id, Outcome.STUCK), reason=STUCK)
+            return replace(self._end(frame_id, Outcome.STUCK), reason=when_stuck(context))
         if (move := self._next_move()) is None:
             outcome, reason = after_full_search(context)
             return replace(self._end(frame_id, outcome), reason=reason)
@@ -119,10 +119,12 @@ class NavigationPolicy:
         for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return _Task(enter_flight(context, entrance), candidate=entrance)
-        if (revisit := self._rounds.next_visit(context)) is not None:
+        # What was given up on may work from another side. A long body gives up on more, so
+        # it also tries again before its rounds.
+        if self._retries < 2 and (revisit := self._rounds.next_visit(context)) is not None:
             return _Task(revisit)
-        if not self._retried:  # what was given up on may work from another side
-            self._retried = True
+        if self._retries:
+            self._retries -= 1
             for tried in (context.visited, context.rejected, context.postponed):
                 tried.clear()
             return _Task(scan(context))
