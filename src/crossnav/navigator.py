@@ -14,7 +14,7 @@ from crossnav.sensing.frame import Observation
 from crossnav.sensing.ingest import Ingest
 from crossnav.settings import Settings, load_settings
 from crossnav.stairs.stage import StairPerception
-from crossnav.storage.navigator import load_navigator, save_navigator
+from crossnav.storage.stages import load_map, save_map
 
 
 class Navigator:
@@ -34,9 +34,13 @@ class Navigator:
         self.ingest = Ingest(settings)
         self.mapping = VoxelMapping(settings)
         self.memory = SemanticMemory(settings, models)
-        self.stairs = StairPerception(settings, segmenter)
-        self.policy = NavigationPolicy(settings)
-        self.planner = Planner(settings)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Makes the stages that follow the map."""
+        self.stairs = StairPerception(self.settings, self._segmenter)
+        self.policy = NavigationPolicy(self.settings)
+        self.planner = Planner(self.settings)
         # The stages' answers to the latest frame.
         self.update: MapUpdate | None = None
         self.stair_report: StairReport | None = None
@@ -48,11 +52,15 @@ class Navigator:
         self.policy.set_goal(goal)
 
     def save_map(self, path: Path) -> None:
-        save_navigator(self, path)
+        save_map(path, self.settings, self.mapping, self.memory)
 
     def load_map(self, path: Path) -> None:
-        """Replaces all that it knows of the building, or raises and changes nothing."""
-        load_navigator(self, path, self._segmenter)
+        """Replaces the map and ends any search, or raises and changes nothing."""
+        load_map(path, self.settings, self.mapping, self.memory)
+        self._start_afresh()
+        cells = self.mapping.snapshot()
+        self.stairs.update(cells)
+        self.planner.update(cells)
 
     def step(self, observation: Observation) -> Command:
         frame = self.ingest.process(observation)

@@ -13,7 +13,9 @@ from crossnav.driving.lattice import search_poses
 from crossnav.driving.smoothing import SPACING, smoothed
 from crossnav.driving.stair_mode import StairMode
 from crossnav.driving.surroundings import (
+    CLEARANCE,
     RISER_MARGIN,
+    TO_RISER,
     Surroundings,
     points_round,
     rooms_along,
@@ -37,6 +39,7 @@ AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask f
 ONWARD = 1.0  # m of path that must be level for stair mode to end
 BLOCKED_STEPS, PEEK_STEPS, SQUEEZE_STEPS, SHORT_RETREAT, LONG_RETREAT = 3, 15, 25, 6, 20
 WEDGED, TIGHT = 0.015, 0.08  # m of clearance
+WALKED = 0.2  # m round the robot at each decision
 FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
 NO_COSTS = np.zeros(0)
@@ -77,6 +80,7 @@ class Driver:
         self._squeeze_steps = max(self._squeeze_steps - 1, 0)
         if self._cell < 0:
             return Action.FORWARD, NO_PATH
+        self._routes.mark_walked(pose.feet, WALKED)
         around = self._around(_flat(pose.feet, pose.yaw), self._mode)
         travels = decision.yaw is None
         if self._retreats(around, travels):
@@ -110,7 +114,7 @@ class Driver:
         if self._mode is None or self._cell < 0:
             return follower.brake(seconds)
         around = self._around(pose, self._mode)
-        velocity = follower.steer(around, self._cell, pose, seconds, self.stair_mode.granted)
+        velocity = follower.steer(around, self._cell, pose, seconds)
         self._traction.record(now, pose, velocity)
         if self._body.length and not self._retreat_steps:
             self._trail.record(pose)
@@ -123,14 +127,15 @@ class Driver:
         trail.note(here)
         self._retreat_steps = max(self._retreat_steps - 1, 0)
         if self._body.length and not self._retreat_steps:
-            clearance = rooms_along(around, self._cell, here[None])[0, 0]
+            clearance = rooms_along(around, self._cell, here[None])[0, CLEARANCE]
             if clearance < WEDGED and trail.stands():
                 self._retreat_steps = SHORT_RETREAT
             elif clearance < TIGHT and travels and not around.on_flight and trail.lingers():
                 self._retreat_steps = LONG_RETREAT
         if self._retreat_steps:
             trail.start_afresh()
-            self._follower.follow(trail.way_back(here), retraces=True)
+            path = self._keep_to_stair_mode(around, self._cell, trail.way_back(here))
+            self._follower.follow(path, retraces=True)
         return self._retreat_steps > 0
 
     def _travel(self, around: Surroundings, pose: Pose, route: Ints, costs: Floats) -> None:
@@ -169,7 +174,7 @@ class Driver:
         wanted = math.atan2(goal.y - y, goal.x - x) if goal.kind == VIEW else goal.yaw
         if goal.kind != TRAVEL and reached and self._body.length:
             exact = np.vstack([poses, [x, y, wanted]])
-            poses = exact if rooms_along(around, self._cell, exact)[-1, 0] >= 0 else poses
+            poses = exact if rooms_along(around, self._cell, exact)[-1, CLEARANCE] >= 0 else poses
         path = self._keep_to_stair_mode(around, self._cell, smoothed(around, self._cell, poses))
         self._follower.follow(path, None if goal.kind == TRAVEL else wanted)
         return len(path) > 3 or (not self._body.length and abs(wrap(wanted - yaw)) > 0.2)
@@ -179,7 +184,7 @@ class Driver:
         since the lattice lets the body onto one no other way."""
         if not around.rules.stairs:
             return path
-        on_stairs = np.flatnonzero(rooms_along(around, cell, path)[:, 2] < RISER_MARGIN)
+        on_stairs = np.flatnonzero(rooms_along(around, cell, path)[:, TO_RISER] < RISER_MARGIN)
         if not len(on_stairs) or on_stairs[0] * SPACING > ONWARD:
             self.stair_mode.release()
         if self.stair_mode.granted or not len(on_stairs):

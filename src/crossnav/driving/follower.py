@@ -11,7 +11,7 @@ from crossnav.body import Body
 from crossnav.driving.braking import way_to_stop
 from crossnav.driving.settings import RobotSettings
 from crossnav.driving.smoothing import SPACING, SWING
-from crossnav.driving.surroundings import RISER_MARGIN, ROOMY, Room, Surroundings, rooms_along
+from crossnav.driving.surroundings import CELL, CLEARANCE, ROOMY, Room, Surroundings, rooms_along
 from crossnav.geometry import wrap
 
 LOOKAHEAD = 0.1, 0.4  # m, with no clearance to spare and with plenty
@@ -33,7 +33,7 @@ class Follower:
 
     def follow(self, path: Floats, last_yaw: float | None = None, retraces: bool = False) -> None:
         """A round body's path has no headings, so it takes the one to end with by itself. A path
-        that `retraces` the robot's own may use more of the margins."""
+        that `retraces` the robot's own may use more of the margin to obstacles."""
         self._tolerance = RETRACING_TOLERANCE if retraces else TOLERANCE
         self._path, self._last_yaw, self._passed = path, last_yaw, 0
 
@@ -41,19 +41,17 @@ class Follower:
         self.velocity = self._within_acceleration(Velocity(), seconds)
         return self.velocity
 
-    def steer(
-        self, around: Surroundings, cell: int, pose: Floats, seconds: float, risers: bool
-    ) -> Velocity:
-        """The next velocity. Without `risers`, the body keeps off them."""
-        room = Room(*rooms_along(around, cell, pose[None])[0, :4])
+    def steer(self, around: Surroundings, cell: int, pose: Floats, seconds: float) -> Velocity:
+        """The next velocity. Whatever the path, the feet stay where they may step."""
+        room = Room(*rooms_along(around, cell, pose[None])[0, :CELL])
         coming = rooms_along(around, cell, self._path[self._passed :][:10:3].copy())
-        room_ahead = room._replace(clearance=coming[:, 0].min(initial=room.clearance))
+        room_ahead = room._replace(clearance=coming[:, CLEARANCE].min(initial=room.clearance))
         for wish in self._wishes(pose, room_ahead):
             velocity = self._within_acceleration(wish, seconds)
-            ahead = way_to_stop(pose, velocity, self._robot)
-            clearance, _, riser, _, _ = rooms_along(around, cell, ahead[1:]).min(axis=0)
-            off_risers = risers or riser >= min(RISER_MARGIN / 2, room.riser)
-            if clearance >= min(-self._tolerance, room.clearance - 1e-4) and off_risers:
+            way = way_to_stop(pose, velocity, self._robot)[1:]
+            least = Room(*rooms_along(around, cell, way).min(axis=0)[:CELL])
+            is_clear = least.clearance >= min(-self._tolerance, room.clearance - 1e-4)
+            if is_clear and least.footing >= min(-TOLERANCE, room.footing):
                 self.velocity = velocity
                 return velocity
         return self.brake(seconds)

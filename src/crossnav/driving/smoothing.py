@@ -7,7 +7,15 @@ from numba import njit
 
 from crossnav.arrays import Floats
 from crossnav.driving.goals import wrapped
-from crossnav.driving.surroundings import Surroundings, measure, points_round, rooms_along
+from crossnav.driving.surroundings import (
+    CELL,
+    CLEARANCE,
+    SKEW,
+    Surroundings,
+    measure,
+    points_round,
+    rooms_along,
+)
 
 SPACING = 0.05  # m between the poses of the result
 SWING = 0.45  # m that a radian of an oblong body's turn counts for
@@ -42,9 +50,9 @@ def _centre(around: Surroundings, cell: int, path: Floats, swing: float) -> None
     rooms = rooms_along(around, cell, path)
     for _ in range(PASSES):
         for n in range(1, len(path)):
-            if rooms[n, 0] > TIGHT:
+            if rooms[n, CLEARANCE] > TIGHT:
                 continue
-            points = points_round(around, int(rooms[n, 4]))
+            points = points_round(around, int(rooms[n, CELL]))
             pose = path[n] if n == len(path) - 1 else (path[n - 1] + 2 * path[n] + path[n + 1]) / 4
             best = measure(around, points, pose[0], pose[1], pose[2]).clearance
             for move in range(6 if swing else 4):
@@ -53,8 +61,8 @@ def _centre(around: Surroundings, cell: int, path: Floats, swing: float) -> None
                 clearance = measure(around, points, other[0], other[1], other[2]).clearance
                 if clearance > best + EASING / 4:
                     pose, best = other, clearance
-            if best > rooms[n, 0]:
-                path[n], rooms[n, 0] = pose, best
+            if best > rooms[n, CLEARANCE]:
+                path[n], rooms[n, CLEARANCE] = pose, best
 
 
 @njit(cache=True)
@@ -76,13 +84,17 @@ def _is_short_cut(around: Surroundings, line: Floats, poses: Floats, rooms: Floa
         slant = max(abs(wrapped(poses[0, 2] - way)), abs(wrapped(poses[-1, 2] - way)))
         if math.hypot(east, north) > SHORT and slant > SLANT:
             return False
-    along = rooms_along(around, int(rooms[0, 4]), line)
-    refused = around.terrain.refused[along[:, 4].astype(np.int64)].any()
-    if refused or along[-1, 4] != rooms[-1, 4] or along[:, 3].max() > rooms[:, 3].max() + 0.1:
+    along = rooms_along(around, int(rooms[0, CELL]), line)
+    refused = around.terrain.refused[along[:, CELL].astype(np.int64)].any()
+    if (
+        refused
+        or along[-1, CELL] != rooms[-1, CELL]
+        or along[:, SKEW].max() > rooms[:, SKEW].max() + 0.1
+    ):
         return False
     for n in range(len(line)):  # as clear as the lattice's path is at about that stage
         stage = (n + 1) * (len(poses) - 1) // len(line)
-        wanted = rooms[max(stage - 2, 0) : stage + 3, 0].min()
-        if along[n, 0] < min(wanted, ENOUGH) - 0.005:
+        wanted = rooms[max(stage - 2, 0) : stage + 3, CLEARANCE].min()
+        if along[n, CLEARANCE] < min(wanted, ENOUGH) - 0.005:
             return False
     return True

@@ -39,7 +39,7 @@ class Surroundings(NamedTuple):
     stance: Footprint  # round the wheels or feet
     margin: float
     overhangs: bool  # the body may pass over unseen ground, so long as its feet do not
-    on_flight: bool  # the ends may hang over a step down that is not yet confirmed
+    on_flight: bool  # in stair mode; the ends may hang over a step down that is not yet confirmed
     robot: tuple[float, float, float]  # x, y and yaw; nothing stands where the body is
     felt: Floats  # (N, 3) points that stopped the robot, though the map does not show them
     # Room to work in.
@@ -55,6 +55,10 @@ class Room(NamedTuple):
     drop: float  # m to the nearest drop
     riser: float  # m to the nearest riser
     skew: float  # the sine of the angle between the heading and the risers under the middle
+    footing: float  # m beyond the margin from the feet to any ground that they may not step on
+
+
+CLEARANCE, _, TO_RISER, SKEW, FOOTING, CELL = range(6)  # the columns of `rooms_along`
 
 
 def surroundings(
@@ -130,9 +134,13 @@ def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float
     footprint, stance, margin = around.footprint, around.stance, around.margin
     cos, sin = math.cos(yaw), math.sin(yaw)
     clearance, drop, riser, east, north, risers = ROOMY, math.inf, math.inf, 0.0, 0.0, 0
+    footing = math.inf
     for n in range(len(points)):
         dx, dy, kind = points[n, 0] - x, points[n, 1] - y, int(points[n, 2])
         apart = gap(footprint, dx, dy, cos, sin)
+        spare = math.inf if kind == OBSTACLE else gap(stance, dx, dy, cos, sin) - GROUND_MARGIN
+        if kind != RISER or not around.on_flight:
+            footing = min(footing, spare)
         if kind == RISER:
             riser = min(riser, apart)
             if apart < 0 and dx * dx + dy * dy < MIDDLE**2:
@@ -141,13 +149,12 @@ def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float
         if kind == OBSTACLE or (kind == UNSEEN and not around.overhangs):
             clearance = min(clearance, apart - margin)
         if kind != OBSTACLE:
-            spare = gap(stance, dx, dy, cos, sin) - GROUND_MARGIN
             # Within a margin it is the share left that counts, so one kind cannot excuse another.
             clearance = min(clearance, spare if spare > 0 else spare / GROUND_MARGIN * margin)
             drop = min(drop, apart) if kind == DROP else drop
     length = math.hypot(east, north)
     skew = abs(cos * north - sin * east) / length if risers > 4 and length > 0.5 * risers else 0.0
-    return Room(clearance, drop, riser, skew)
+    return Room(clearance, drop, riser, skew, footing)
 
 
 @njit(cache=True, _nrt=False)
@@ -174,12 +181,12 @@ def points_round(around: Surroundings, cell: int) -> Floats:
 
 @njit(cache=True)
 def rooms_along(around: Surroundings, cell: int, poses: Floats) -> Floats:
-    """The `Room` at each of a row of nearby poses, and the cell there as a fifth column."""
-    rooms, gathered, count = np.empty((len(poses), 5)), -1, 0
+    """The `Room` at each of a row of nearby poses, and the cell there as a last column."""
+    rooms, gathered, count = np.empty((len(poses), 6)), -1, 0
     for n, (x, y, yaw) in enumerate(poses):
         cell = cell_towards(around, cell, x, y)
         if cell != gathered:
             gathered, count = cell, gather(around, cell, around.points)
-        clearance, drop, riser, skew = measure(around, around.points[:count], x, y, yaw)
-        rooms[n] = clearance, drop, riser, skew, float(cell)
+        room = measure(around, around.points[:count], x, y, yaw)
+        rooms[n] = room.clearance, room.drop, room.riser, room.skew, room.footing, float(cell)
     return rooms

@@ -96,7 +96,7 @@ def _survey(window: Window, corner: Ints, side: int, feet: float, step: float, h
             if known > 1:
                 rise = up + window.top[row, x & 7, y & 7, z & 7] / SUBDIVISIONS - feet
                 columns[i, j] = WALL if rise > step else GROUND if rise >= -step else OTHER
-            elif known != 0 and up <= 0 and columns[i, j] == BLANK:
+            elif (known == 1 or (known < 0 and up + 0.5 < feet)) and columns[i, j] == BLANK:
                 columns[i, j] = OTHER
     return columns
 

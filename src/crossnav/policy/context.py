@@ -88,6 +88,7 @@ class Context:
         self.stairs_refused = False  # by the base
         self.travel_tilt = math.radians(settings.policy.travel_tilt_degrees)
         self.visited = Tried(settings.policy.same_target)  # frontiers; kept across goals
+        self.settled = Tried(settings.policy.same_target)  # those not worth a second try
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
         self.postponed = Tried(1.5 * settings.policy.same_target)  # left for later
         self.flight: Candidate | None = None  # the entrance of the flight being taken

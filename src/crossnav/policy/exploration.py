@@ -50,7 +50,7 @@ def open_frontiers(context: Context) -> list[Candidate]:
     frontiers = [*context.update.frontiers, *context.stairs.entrances]
     if not context.use_stairs:
         frontiers = [f for f in frontiers if f.kind is Kind.TRAVERSABLE_FRONTIER]
-    return [frontier for frontier in frontiers if frontier not in context.visited]
+    return [f for f in frontiers if f not in context.visited and f not in context.settled]
 
 
 def choose_frontier(context: Context) -> tuple[Candidate, Route] | None:
@@ -147,7 +147,9 @@ def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None
         yield move
         if context.successor(frontier, context.update.frontiers) is None:
             return
-    context.visited.add(frontier)
+    # A round robot gets any view that it wants, so a second visit would show it no more.
+    is_settled = context.drives and not context.body.length and not down
+    (context.settled if is_settled else context.visited).add(frontier)
 
 
 def _is_outbid(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts) -> bool:

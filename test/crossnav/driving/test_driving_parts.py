@@ -118,3 +118,24 @@ def test_the_planner_brakes_and_then_falls_silent(site, new_drive, fault):
     assert not moving[-1].any()
     assert np.abs(np.diff(moving[:, :2], axis=0)).max() <= 0.05 + 1e-6
     assert len(moving) <= (42 if fault == "no new plan" else 16)
+
+
+@pytest.mark.parametrize("way", [1, -1], ids=["forwards", "backwards"])
+@pytest.mark.parametrize("robot", ["spot", "turtlebot4"])
+def test_no_path_leads_the_feet_over_an_edge(site, new_drive, robot, way):
+    site.floor(-1.2, -2, 1.2, 2)
+    site.floor(-3, -2, 3, 2, -0.17)
+    drive = new_drive(site, robot, (0, 0, 0))
+    drive.navigator.set_goal("chair")
+    for _ in range(18):
+        drive.step()
+    base, driver = drive.robot, drive.navigator.planner._driver
+    x, y, _, yaw = base.state
+    line = np.linspace([x, y, yaw], [x, y, 0], 30), np.linspace([x, y, 0], [3 * way, y, 0], 60)
+    driver._follower.follow(np.vstack(line), retraces=True)
+    for _ in range(400):
+        driver._planned_at, (_, pose) = None, base.newest_pose()
+        base.command(driver.drive(base.now, pose[:3], pose[5]))
+        base.advance(0.05)
+    assert not base.fell
+    assert 0.4 < way * base.state[0] < 1.2

@@ -16,7 +16,6 @@ from crossnav.perception.truth import TruthEncoder
 from crossnav.settings import load_settings
 from crossnav.storage import container, limits
 from crossnav.storage.map_file import read_map
-from crossnav.storage.navigator import load_navigator, save_navigator
 from crossnav.storage.search import search_map
 from crossnav.storage.stages import save_map
 from crossnav.storage.summary import summarise
@@ -37,7 +36,7 @@ def explored(new_site, new_robot, enclose, tmp_path_factory):
     robot.place(START, 0)
     assert robot.find("bed")[0].outcome is Outcome.SUCCESS
     path = tmp_path_factory.mktemp("maps") / "home.map"
-    save_navigator(robot.navigator, path)
+    robot.navigator.save_map(path)
     return site, robot, path
 
 
@@ -65,8 +64,8 @@ def tampered(folder, facts=None, **changes):
 def test_queries_and_paths_are_identical_after_a_restart(explored):
     _, robot, path = explored
     before, after = robot.navigator, Navigator(robot.settings)
-    load_navigator(after, FORMAT_1, None)  # of which nothing may stay
-    load_navigator(after, path, None)
+    after.load_map(FORMAT_1)  # of which nothing may stay
+    after.load_map(path)
     assert everything(after) == everything(before)
     assert VoxelState.STAIR in after.mapping.voxels()[1]
     for text in ("bed", "stairs", "giraffe"):
@@ -84,7 +83,7 @@ def test_queries_and_paths_are_identical_after_a_restart(explored):
 def test_a_restarted_robot_goes_straight_to_what_it_saw_upstairs(explored, new_robot):
     site, _, path = explored
     robot = new_robot(site, size=160)
-    load_navigator(robot.navigator, path, None)
+    robot.navigator.load_map(path)
     robot.place(START, 0)
     decision, walked = robot.find("bed")
     assert decision.outcome is Outcome.SUCCESS
@@ -94,7 +93,7 @@ def test_a_restarted_robot_goes_straight_to_what_it_saw_upstairs(explored, new_r
 
 def test_format_1_still_opens():
     navigator = Navigator(TRUTH)
-    load_navigator(navigator, FORMAT_1, None)
+    navigator.load_map(FORMAT_1)
     centres, similarity = navigator.memory.similarity_layer("chair")
     assert np.abs(centres[similarity > 0.9] - [0.75, 0.35, 0.2]).max() < 0.3
     centres, states = navigator.mapping.voxels()
@@ -105,16 +104,16 @@ def test_format_1_still_opens():
 
 def test_maps_without_features_or_without_anything_load(tmp_path):
     navigator, path = Navigator(TRUTH), tmp_path / "plain.map"
-    save_navigator(navigator, tmp_path / "empty.map")
-    load_navigator(navigator, FORMAT_1, None)
+    navigator.save_map(tmp_path / "empty.map")
+    navigator.load_map(FORMAT_1)
     save_map(path, load_settings(), navigator.mapping, None)
     assert read_map(path).facts.encoder is None
-    load_navigator(navigator, path, None)
+    navigator.load_map(path)
     assert len(navigator.mapping.voxels()[0]) > 0
     assert len(navigator.memory.similarity_layer("chair")[0]) == 0
     with pytest.raises(CrossNavError, match="no features"):
         search_map(path, "chair")
-    load_navigator(navigator, tmp_path / "empty.map", None)
+    navigator.load_map(tmp_path / "empty.map")
     assert (
         len(navigator.mapping.voxels()[0]) == summarise(tmp_path / "empty.map")["free_voxels"] == 0
     )
@@ -147,7 +146,7 @@ def test_a_refused_map_leaves_the_stages_and_the_file_alone(explored, tmp_path, 
     navigator, path = explored[1].navigator, tampered(tmp_path, **changes)
     before = (everything(navigator), navigator.planner, path.read_bytes())
     with pytest.raises(CrossNavError, match=rf"odd\.map.*{cause}"):
-        load_navigator(navigator, path, None)
+        navigator.load_map(path)
     assert (everything(navigator), navigator.planner, path.read_bytes()) == before
 
 
@@ -159,16 +158,16 @@ def test_an_encoder_is_known_by_its_answers_up_to_rounding():
 
         return Navigator(TRUTH, replace(load_object_models(TRUTH.perception), encoder=Encoder()))
 
-    load_navigator(with_error(1e-4), FORMAT_1, None)
+    with_error(1e-4).load_map(FORMAT_1)
     with pytest.raises(CrossNavError, match="another encoder"):
-        load_navigator(with_error(0.1), FORMAT_1, None)
+        with_error(0.1).load_map(FORMAT_1)
 
 
 def test_a_map_past_the_limits_never_replaces_one_that_opens(explored, tmp_path, monkeypatch):
     path = tampered(tmp_path)
     monkeypatch.setattr(limits, "MAX_BLOCKS", 20)
     with pytest.raises(CrossNavError, match=r"Cannot save.*limit is 20"):
-        save_navigator(explored[1].navigator, path)
+        explored[1].navigator.save_map(path)
     assert path.read_bytes() == FORMAT_1.read_bytes()
 
 
@@ -199,7 +198,7 @@ def test_any_layer_with_a_good_checksum_loads_or_is_refused(tmp_path_factory, na
     path, navigator = tampered(tmp_path_factory.getbasetemp(), **{name: change}), Navigator(TRUTH)
     try:
         summarise(path)
-        load_navigator(navigator, path, None)
+        navigator.load_map(path)
     except CrossNavError:
         return
     navigator.set_goal("chair")
