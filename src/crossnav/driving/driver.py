@@ -38,7 +38,7 @@ JUMP = 0.25  # m between two poses in a row, which only the localisation can mov
 AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask for stair mode
 ONWARD = 1.0  # m of path that must be level for stair mode to end
 BLOCKED_STEPS, PEEK_STEPS, SQUEEZE_STEPS, SHORT_RETREAT, LONG_RETREAT = 3, 15, 25, 6, 20
-WEDGED, TIGHT = 0.015, 0.08  # m of clearance
+WEDGED, TIGHT = 0.01, 0.07  # m of clearance
 WALKED = 0.2  # m round the robot at each decision
 FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
@@ -71,8 +71,6 @@ class Driver:
 
     def act(self, pose: Pose, decision: Decision) -> tuple[Action, Floats]:
         self._routes.stairs_refused = self.stair_mode.refused
-        if (asked := self._traction.take_stall()) is not None:
-            self._feel(pose, asked)
         # A robot with a foot on a riser must be able to go on, whatever the policy is at.
         self._mode = Mode.STAIR_EXPLORE if self.stair_mode.granted else decision.mode
         self._planned_at, self._cell = None, self._routes.cell_at(pose.feet)
@@ -82,6 +80,9 @@ class Driver:
             return Action.FORWARD, NO_PATH
         self._routes.mark_walked(pose.feet, WALKED)
         around = self._around(_flat(pose.feet, pose.yaw), self._mode)
+        if (asked := self._traction.take_stall()) is not None:
+            self._after_stall(around, pose, asked)
+            return Action.FORWARD, NO_PATH
         travels = decision.yaw is None
         if self._retreats(around, travels):
             return Action.FORWARD, NO_PATH
@@ -206,8 +207,13 @@ class Driver:
         self._peeked = [*self._peeked[-20:], tuple(points[apart.argmin()])]
         return points[apart.argmin()]
 
-    def _feel(self, pose: Pose, asked: Velocity) -> None:
-        """Marks what stopped the robot: a stretch across its way, just outside its outline."""
+    def _after_stall(self, around: Surroundings, pose: Pose, asked: Velocity) -> None:
+        """Marks what stopped the robot: a stretch across its way, just outside its outline. If it
+        was squeezing past something known, that was the cause, and it tries the other way."""
+        here = np.array(around.robot)
+        if self._body.length and rooms_along(around, self._cell, here[None])[0, CLEARANCE] < WEDGED:
+            self._retreat_steps = 0 if self._retreat_steps else SHORT_RETREAT
+            return
         body, turn = self._body, asked.turn * self._body.length / 2
         way = pose.yaw + heading(np.array([asked.forward, asked.left + turn]))
         ahead, aside = (np.array([math.cos(a), math.sin(a), 0]) for a in (way, way + math.pi / 2))

@@ -17,7 +17,7 @@ HORIZON = 1.8  # m from the robot
 MOST_CELLS, MOST_STATES, POOL = 2000, 12000, 300_000  # they bound the time of a search
 ASIDE_COST = 1.3  # times the cost of a move, for one sideways; twice that backwards
 TIGHT_COST = 0.5  # m for a pose with no clearance to spare
-ESCAPE_COST, SLIM = 0.7, 0.012  # m more for one with less clearance than noise may take away
+ESCAPE_COST, SLIM = 0.7, 0.008  # m more for one with less clearance than noise may take away
 SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(50))
 DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
 # Where the goal is out of reach: m per radian, and per m of cost to look and to get on.

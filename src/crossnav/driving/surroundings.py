@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
-MARGIN, SQUEEZED_MARGIN = 0.055, 0.03  # m from the outline to an obstacle's measured point
+# m from the outline to an obstacle's measured point: as a rule, and where there is no other way.
+# Furniture has thin parts that depth misses, and a flight has little room.
+MARGINS, FLIGHT_MARGINS = (0.07, 0.055), (0.055, 0.03)
 # m from the wheels or feet to the middle of a column with no ground. The ground may end anywhere
 # in the column before it.
 GROUND_MARGIN = 0.16
@@ -70,7 +72,7 @@ def surroundings(
         routes.rules(mode),
         footprint,
         Footprint(*(settings.body.stance * part for part in footprint)),
-        SQUEEZED_MARGIN if squeezed else MARGIN,
+        (FLIGHT_MARGINS if on_flight else MARGINS)[squeezed],
         on_flight or squeezed,
         on_flight,
         (float(robot[0]), float(robot[1]), float(robot[2])),

@@ -48,5 +48,6 @@ def integrate_depth(
     add_hits(window, view, slots, points, changed)
     if len(cleared):
         cleared = cleared[grid.evidence[grid.locate(cleared)] < 0]
+    if len(cleared) and not noise.depth_noise:  # noise clears a tread's voxel now and then
         grid.label[grid.locate(cleared)] = 0
     return Change(corner, changed), cleared

@@ -97,7 +97,9 @@ class VoxelMapping:
     def _label(self, voxels: Ints, label: VoxelState, spare: VoxelState | None = None) -> None:
         index = self._grid.locate(voxels)
         old = self._grid.label[index]
-        takes = (self._grid.evidence[index] > 0) & (old != spare)
+        # With noise a tread wanders between voxels, so those round it must be labelled already.
+        may_hold = (self._grid.evidence[index] > 0) | (self._settings.sensing.depth_noise > 0)
+        takes = may_hold & (old != spare)
         self._grid.label[index] = np.where(takes, label, old)
 
 

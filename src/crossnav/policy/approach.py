@@ -18,6 +18,7 @@ RING = np.radians([0, 35, -35, 70, -70, 110, -110, 180])
 BACK = np.array([1.6, 2.3, 3.2, 4.5, 6.0])
 DETOURS = np.concatenate([4 * np.abs(RING), 20 * BACK])  # m of travel that each is worse by
 MOST_VIEWS = 3
+FLICKER = 5  # steps for which noise may close a way
 TALLEST = 1.8  # m from a floor to the middle of an object that belongs to it
 NO_POI = 4  # the rank of any other task
 
@@ -75,10 +76,12 @@ def approach(context: Context, poi: Candidate) -> Behaviour[None]:
     used: list[Floats] = []
     close = False
     while len(used) < MOST_VIEWS:
-        progress = Progress(context)
+        progress, spot, misses = Progress(context), None, 0
         while True:
             poi = context.successor(poi, context.evidence.pois) or poi
-            spot = _spots(context, [poi], used)[0]
+            latest = _spots(context, [poi], used)[0]
+            misses = misses + 1 if latest is None else 0
+            spot = spot if context.drives and 0 < misses <= FLICKER else latest
             if spot is None or is_at(context, spot.place, 0.25) or progress.stalled():
                 break
             near = plan_distance(context.pose.feet, poi.position) < context.settings.found_distance
