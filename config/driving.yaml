@@ -8,6 +8,9 @@ sensing:
   pose_noise: 0.01
 mapping:
   max_range: 3.0  # farther off, noise would thicken walls by more than a voxel
+memory:  # a narrow view gives only glimpses through doorways
+  view_spacing: 0.4
+  view_angle_degrees: 25.0
 planning:
   refusal_steps: 300
 policy:

@@ -50,6 +50,8 @@ def open_frontiers(context: Context) -> list[Candidate]:
     frontiers = [*context.update.frontiers, *context.stairs.entrances]
     if not context.use_stairs:
         frontiers = [f for f in frontiers if f.kind is Kind.TRAVERSABLE_FRONTIER]
+    if context.drives:  # the floor behind furniture is not worth a robot's minutes
+        frontiers = [f for f in frontiers if f.strength >= 1]
     return [f for f in frontiers if f not in context.visited and f not in context.settled]
 
 
