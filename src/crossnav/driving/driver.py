@@ -125,13 +125,13 @@ class Driver:
         """A long body that is wedged, or that cannot find its way out of a nook, backs out the
         way that it came."""
         here, trail = np.array(around.robot), self._trail
-        trail.note(here)
+        trail.note(here, travels)
         self._retreat_steps = max(self._retreat_steps - 1, 0)
         if self._body.length and not self._retreat_steps:
             clearance = rooms_along(around, self._cell, here[None])[0, CLEARANCE]
             if clearance < WEDGED and trail.stands():
                 self._retreat_steps = SHORT_RETREAT
-            elif clearance < TIGHT and travels and not around.on_flight and trail.lingers():
+            elif clearance < TIGHT and not around.on_flight and trail.lingers():
                 self._retreat_steps = LONG_RETREAT
         if self._retreat_steps:
             trail.start_afresh()

@@ -41,7 +41,7 @@ class Surroundings(NamedTuple):
     stance: Footprint  # round the wheels or feet
     margin: float
     overhangs: bool  # the body may pass over unseen ground, so long as its feet do not
-    on_flight: bool  # in stair mode; the ends may hang over a step down that is not yet confirmed
+    on_flight: bool  # in stair mode; the ends may hang over a step that is not yet confirmed
     robot: tuple[float, float, float]  # x, y and yaw; nothing stands where the body is
     felt: Floats  # (N, 3) points that stopped the robot, though the map does not show them
     # Room to work in.
@@ -99,7 +99,7 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
             link, side = terrain.links[cell, d], terrain.sides[cell, d]
             x, y = p[cell, 0] + EAST[d] * size, p[cell, 1] + NORTH[d] * size
             rise = p[link, 2] - p[cell, 2] if link >= 0 else 0.0
-            hangs = on_flight and rise <= rules.max_step
+            hangs = on_flight and rise <= rules.max_riser
             if link >= 0 and (hangs or may_link(terrain, rules, cell, link)):
                 apart = (p[link, 0] - p[middle, 0]) ** 2 + (p[link, 1] - p[middle, 1]) ** 2
                 near = apart < reach**2 and hops[cell] * size < reach + size

@@ -19,6 +19,7 @@ class Trail:
     def __init__(self) -> None:
         self._poses = np.zeros((0, 3))
         self._recent: deque[Floats] = deque(maxlen=LINGERING)
+        self._travelled = 0
 
     def record(self, pose: Floats) -> None:
         apart = _apart(self._poses, pose)
@@ -36,22 +37,24 @@ class Trail:
         path[:, 2] = np.unwrap(path[:, 2])
         return path
 
-    def note(self, pose: Floats) -> None:
+    def note(self, pose: Floats, travels: bool) -> None:
         """Call it once a decision."""
+        self._travelled = self._travelled + 1 if travels else 0
         self._recent.append(pose)
 
     def start_afresh(self) -> None:
         self._recent.clear()
+        self._travelled = 0
 
     def stands(self) -> bool:
         recent = np.array(self._recent)[-STANDING:]
         return len(recent) == STANDING and bool(_apart(recent, recent[-1]).max() < SPACING)
 
     def lingers(self) -> bool:
-        """Whether it has long kept to one nook."""
+        """Whether it has long tried to travel, and kept to one nook."""
         places = np.array(self._recent)[:, :2]
         spread = np.linalg.norm(places - places.mean(axis=0), axis=1).max()
-        return len(places) == LINGERING and bool(spread < NOOK)
+        return self._travelled >= LINGERING and bool(spread < NOOK)
 
 
 def _apart(poses: Floats, pose: Floats) -> Floats:

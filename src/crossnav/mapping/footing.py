@@ -29,7 +29,7 @@ class Footing:
         self._start: Floats | None = None
 
     def assume(self, frame: Frame) -> Ints:
-        """Gives the voxels that it made ground."""
+        """Gives the voxels that it changed."""
         pose, size, body = frame.pose, self._grid.voxel_size, self._body
         is_first = self._start is None
         self._start = pose.feet if self._start is None else self._start
@@ -54,11 +54,12 @@ class Footing:
         if body.length:  # it cannot turn into a doorway and see what is just behind the jamb
             walls = ndimage.binary_dilation(columns == WALL, np.ones((3, 3)))  # with their insides
             wanted |= _too_narrow(~level & (columns != WALL), POCKET / size) & near & ~walls
+        aired = _air_ground(window, corner - window.first * BLOCK, columns) + window.first * BLOCK
         x, y = np.nonzero(wanted & (columns == BLANK))
         ground = corner + np.column_stack([x, y, np.zeros_like(x)])
         if len(ground):
             self._lay(ground, int(feet[2] % 1 * SUBDIVISIONS))
-        return ground
+        return np.vstack([ground, aired])
 
     def complete(self, treads: Floats) -> None:
         """Lays those points of a confirmed flight against which nothing that was seen speaks."""
@@ -99,6 +100,26 @@ def _survey(window: Window, corner: Ints, side: int, feet: float, step: float, h
             elif (known == 1 or (known < 0 and up + 0.5 < feet)) and columns[i, j] == BLANK:
                 columns[i, j] = OTHER
     return columns
+
+
+@njit(cache=True)
+def _air_ground(window: Window, corner: Ints, columns: Ints) -> Ints:
+    """Frees the unknown voxel on each piece of level ground, and gives those. A low camera sees
+    through it only if something far behind gives a reading."""
+    aired = []
+    for i, j in np.ndindex(columns.shape):
+        x, y = corner[0] + i, corner[1] + j
+        for z in range(corner[2] + 2, corner[2] - 1, -1) if columns[i, j] == GROUND else range(0):
+            row, under = (
+                window.rows[x >> 3, y >> 3, z >> 3],
+                window.rows[x >> 3, y >> 3, z - 1 >> 3],
+            )
+            if under >= 0 and window.evidence[under, x & 7, y & 7, z - 1 & 7] > 0:
+                if row >= 0 and window.evidence[row, x & 7, y & 7, z & 7] == 0:
+                    window.evidence[row, x & 7, y & 7, z & 7] = FREE
+                    aired.extend([x, y, z])
+                break
+    return np.array(aired, np.int64).reshape(-1, 3)
 
 
 def _too_narrow(gaps: Bools, width: float) -> Bools:

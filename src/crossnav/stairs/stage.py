@@ -29,7 +29,10 @@ NOWHERE = np.zeros((0, 3), np.float32)
 class StairPerception:
     def __init__(self, settings: "Settings", segmenter: StairSegmenter | None = None) -> None:
         self._settings = settings.stairs
-        self._radius = reach = 1.5 * settings.mapping.max_range  # takes in the view's corners
+        # It takes in the corners of the view, and for a robot a whole staircase.
+        self._radius = reach = max(
+            1.5 * settings.mapping.max_range, 6.0 * settings.robot.continuous
+        )
         self._robot, self._voxel = settings.robot, settings.mapping.voxel_size
         self._at_entrance = AT_ENTRANCE + 0.6 * settings.body.length
         # Noise makes a distant flight come and go, so then only a close view disproves it.
