@@ -13,8 +13,11 @@ MISS = 3  # three clear views undo the best-known surface
 BEHIND = 0.03  # m that the depth must lie behind a voxel's centre for the voxel to be free
 BEHIND_SURFACE = 0.06  # the same for a known surface point, plus 1% of its distance
 BEHIND_DOUBTED = 0.02  # and for one that a noisier view placed
+LEAST_BEHIND = min(BEHIND, BEHIND_SURFACE, BEHIND_DOUBTED)
 TILE = 16  # pixels
 NEAREST = 0.01  # m
+CENTRES = np.indices((BLOCK,) * 3, np.float32).reshape(3, -1) + np.float32(0.5)
+ROUNDING = 0.001  # m; far more than 32 bits misplace a point by
 
 
 @njit(cache=True, fastmath=True)
@@ -53,18 +56,49 @@ def _tiles(
 
 @njit(cache=True, fastmath=True)
 def _deepest_of_tiles(depth: Floats) -> Floats:
+    """Floats order as their bits do, and a maximum of integers is vectorised."""
     height, width = depth.shape
-    deepest = np.zeros((-(-height // TILE), -(-width // TILE)), np.float32)
-    band = np.zeros(width, np.float32)
+    deepest = np.zeros((-(-height // TILE), -(-width // TILE)), np.int32)
+    bits, band = depth.view(np.int32), np.zeros(deepest.shape[1] * TILE, np.int32)
     for v in range(height):
-        row = depth[v]
         for u in range(width):
-            band[u] = max(band[u], row[u])
+            band[u] = max(band[u], bits[v, u])
         if v % TILE == TILE - 1 or v == height - 1:
-            for u in range(width):
-                deepest[v // TILE, u // TILE] = max(deepest[v // TILE, u // TILE], band[u])
+            for tile in range(deepest.shape[1]):
+                most = np.int32(0)
+                for u in range(TILE):
+                    most = max(most, band[np.uint64(tile * TILE + u)])
+                deepest[v // TILE, tile] = most
             band[:] = 0
-    return deepest
+    return deepest.view(np.float32)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
+def _project_block(
+    layers: tuple, row: int, m: Floats, corner: tuple, lens: tuple, pixels: Ints, limits: Floats
+) -> None:
+    """For each voxel its nearest pixel, and a depth short of which that pixel cannot clear it.
+    In 32 bits, so that the processor takes eight voxels at once. It spares the exact test for
+    most voxels, and never for one that would pass."""
+    f32, i32 = np.float32, np.int32
+    evidence, across, top = layers
+    fx, fy, cx, cy, width, height, reach = lens
+    (xr, xd, xa), (yr, yd, ya), (zr, zd, za) = m
+    middle = f32(SUBDIVISIONS / 2 - 0.5)
+    for n in range(BLOCK**3):
+        known, both = i32(evidence[row, n]), across[row, n]
+        own = f32(min(max(known, i32(0)), i32(1))) * f32(1 / SUBDIVISIONS)  # a surface's point
+        x = corner[0] + CENTRES[0, n] + own * (f32(i32(both & 255)) - middle)
+        y = corner[1] + CENTRES[1, n] + own * (f32(i32(both >> 8)) - middle)
+        z = corner[2] + CENTRES[2, n] + own * (f32(top[row, n]) - middle)
+        ahead = xa * x + ya * y + za * z
+        nearness = f32(1) / max(ahead, f32(NEAREST / 2))
+        u = fx * (xr * x + yr * y + zr * z) * nearness + cx
+        v = fy * (xd * x + yd * y + zd * z) * nearness + cy
+        shows = (u >= 0) & (u < width) & (v >= 0) & (v < height)
+        shows &= (known >= 0) & (ahead > f32(NEAREST / 2)) & (ahead < reach)
+        pixels[n] = i32(i32(i32(v) * i32(width)) + i32(u)) if shows else i32(0)
+        limits[n] = ahead + f32(LEAST_BEHIND - ROUNDING) if shows else f32(1e30)
 
 
 @njit(cache=True, inline="always")
@@ -87,16 +121,28 @@ def carve(window: Window, view: View, visible: Bools, changed: Bools) -> Ints:
     depth, fx, fy, cx, cy = view.depth, view.fx, view.fy, view.cx, view.cy
     (xr, xd, xa), (yr, yd, ya), (zr, zd, za) = view.rotation * view.size
     ox, oy, oz = view.camera
-    cleared = []
+    f32, (height, width), flat = np.float32, depth.shape, depth.reshape(-1)
+    rows = (len(evidence), BLOCK**3)
+    layers = evidence.reshape(rows), across.view(np.uint16).reshape(rows), top.reshape(rows)
+    m = (f32(xr), f32(xd), f32(xa)), (f32(yr), f32(yd), f32(ya)), (f32(zr), f32(zd), f32(za))
+    bounds = f32(width), f32(height), f32(view.reach + ROUNDING)
+    lens = (f32(fx), f32(fy), f32(cx + 0.5), f32(cy + 0.5), *bounds)
+    pixels, limits = np.empty(BLOCK**3, np.uint32), np.empty(BLOCK**3, np.float32)
+    suspects, cleared = np.empty(BLOCK**3, np.int64), []
     for i, j, k in np.ndindex(visible.shape):
         if not visible[i, j, k]:
             continue
         row = np.uint64(window.rows[i, j, k])
+        corner = f32(i * BLOCK - ox), f32(j * BLOCK - oy), f32(k * BLOCK - oz)
+        _project_block(layers, row, m, corner, lens, pixels, limits)
+        count = np.uint64(0)
         for n in range(BLOCK**3):
+            suspects[count] = n
+            count += np.uint64(flat[pixels[n]] >= limits[n])
+        for suspect in range(count):
+            n = suspects[suspect]
             x, y, z = n >> 6, n >> 3 & 7, n & 7
             known = evidence[row, x, y, z]
-            if known < 0:
-                continue
             dx = dy = dz = 0.5
             if known > 0:
                 dx = (across[row, x, y, z, 0] + 0.5) / SUBDIVISIONS

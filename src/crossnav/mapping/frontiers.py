@@ -154,7 +154,7 @@ def _cluster(
     return rows[:count].copy(), members[: bounds[-1]].copy(), np.array(bounds), boxes[:count]
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
 def _probe(voxels: Voxels, positions: Floats, cell: int, direction: int) -> float:
     """From 0 to 1, how much unseen air or missing floor lies that way before an obstacle."""
     start = positions[cell, 0], positions[cell, 1], positions[cell, 2]

@@ -2,55 +2,100 @@
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from crossnav.arrays import Ints
+from crossnav.arrays import Floats, Ints
 from crossnav.mapping.grid import BLOCK, DOUBTED, SUBDIVISIONS, Window
 from crossnav.mapping.view import View, doubt_at
 
 HIT, MOST = 2, 9
-LANES = 4  # parts of a row taken in turn, since neighbouring pixels wait for the same voxel
+GATHER = np.uint64(
+    0x0102040810204080
+)  # a product with it has eight bytes' low bits in its top byte
 SEEN = 1 << 24  # marks a packed point: 8 bits each of z, x and y, so the greatest is the highest
 
 
 @njit(cache=True, fastmath=True)
 def highest_points(view: View) -> tuple[Ints, Ints]:
-    """For each block of the view's box its slot, or 0; and each slot's 512 packed points."""
+    """For each block of the view's box its slot, or 0; and each slot's 512 packed points.
+
+    Most pixels fall in the same voxel as the one above them. So each column of the image holds its
+    voxel's highest point, and stores it only on leaving that voxel.
+    """
     depth, extent = view.depth, view.extent
     height, width = depth.shape
-    blocks, lane = extent[0] * extent[1] * extent[2], -(-width // LANES)
+    blocks, columns = extent[0] * extent[1] * extent[2], width + -width % 64
     slots = np.zeros(blocks + 1, np.uint32)  # the last takes the pixels that count for nothing
     points = np.empty((min(blocks, depth.size) + 2) * BLOCK**3, np.uint32)
-    places, packed = (
-        np.full(LANES * lane, blocks << 9, np.uint32),
-        np.zeros(LANES * lane, np.uint32),
-    )
+    nowhere = np.uint32(blocks << 9)
+    places, packed = np.full(columns, nowhere), np.zeros(columns, np.uint32)
+    held, highest, leaves = places.copy(), packed.copy(), np.zeros(columns, np.uint8)
+    flags = leaves.view(np.uint64)
     m = (view.rotation * (SUBDIVISIONS / view.size)).astype(np.float32)
     origin = (view.camera * SUBDIVISIONS).astype(np.float32)
     rights = ((np.arange(width) - view.cx) / view.fx).astype(np.float32)
     used = slots[blocks] = 1
-    for v in range(height):
-        down = np.float32((v - view.cy) / view.fy)
-        _place_row(depth[v], rights, down, m, origin, extent, view.reach, places, packed)
-        for u in range(lane):
-            for part in range(LANES):
-                n = np.uint64(u + part * lane)
-                block = places[n] >> np.uint32(9)
-                if slots[block] == 0:
-                    used += 1
-                    slots[block] = used
-                    points[used << 9 : used + 1 << 9] = 0
-                at = np.uint64(slots[block]) << np.uint64(9) | places[n] & np.uint64(511)
-                points[at] = max(points[at], packed[n])
+    for v in range(height + 1):
+        if v < height:
+            down = np.float32((v - view.cy) / view.fy)
+            _place_row(depth[v], rights, down, m, origin, extent, view.reach, places, packed)
+            _follow_columns(places, packed, nowhere, held, highest, leaves)
+        else:
+            leaves[:] = 1
+        used = _store(flags, places, packed, held, highest, slots, points, used)
     return slots[:blocks].reshape((extent[0], extent[1], extent[2])), points
+
+
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+def _follow_columns(
+    places: Ints, packed: Ints, nowhere: int, held: Ints, highest: Ints, leaves: Ints
+) -> None:
+    for u in range(len(places)):
+        stays = places[u] == held[u]
+        highest[u] = max(highest[u], packed[u] if stays else np.uint32(0))
+        leaves[u] = (not stays) & (places[u] != nowhere)
+
+
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+def _store(
+    flags: Ints,
+    places: Ints,
+    packed: Ints,
+    held: Ints,
+    highest: Ints,
+    slots: Ints,
+    points: Ints,
+    used: int,
+) -> int:
+    """Moves on the columns that are flagged, a byte each. Gives the last slot in use. The flags are
+    gone through as bits, since a branch on each would often be mispredicted."""
+    u64 = np.uint64
+    for first in range(0, len(places), 64):
+        bits = u64(0)
+        for word in range(8):
+            bits |= flags[u64((first >> 3) + word)] * GATHER >> u64(56) << u64(8 * word)
+        while bits:
+            u = u64(first) + u64(trailing_zeros(bits))  # type: ignore[call-arg]
+            bits &= bits - u64(1)
+            block = held[u] >> np.uint32(9)
+            if slots[block] == 0:
+                used += 1
+                slots[block] = used
+                for n in range(BLOCK**3):
+                    points[u64((used << 9) + n)] = 0
+            at = u64(slots[block]) << u64(9) | held[u] & u64(511)
+            points[at] = max(points[at], highest[u])
+            held[u], highest[u] = places[u], packed[u]
+    return used
 
 
 @njit(cache=True, fastmath=True)
 def _place_row(
-    depth: Ints,
-    rights: Ints,
-    down: float,
-    m: Ints,
-    origin: Ints,
+    depth: Floats,
+    rights: Floats,
+    down: np.float32,
+    m: Floats,
+    origin: Floats,
     extent: Ints,
     reach: float,
     places: Ints,

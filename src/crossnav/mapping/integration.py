@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from crossnav.arrays import Bools, Ints
 from crossnav.mapping.carving import blocks_in_view, carve
-from crossnav.mapping.grid import BLOCK, VoxelGrid
+from crossnav.mapping.grid import BLOCK, VoxelGrid, Window
 from crossnav.mapping.hits import add_hits, highest_points
 from crossnav.mapping.view import view_of
 from crossnav.sensing.frame import Frame
@@ -39,15 +40,32 @@ def integrate_depth(
     corner = view.first * BLOCK
     last = corner + view.extent * BLOCK - 1
     window = grid.window(corner, last)
-    if (missing := (visible | (slots > 0)) & (window.rows < 0)).any():
-        grid.locate(np.argwhere(missing) * BLOCK + corner)
+    if len(missing := _missing_blocks(window, visible, slots)):
+        grid.reserve(len(missing))
+        grid.blocks.add(missing)
         window = grid.window(corner, last)
 
-    changed = np.zeros(view.extent * [BLOCK, BLOCK, 1], np.bool_)
-    cleared = carve(window, view, visible, changed) + corner
+    changed = np.zeros((BLOCK * len(slots), BLOCK * slots.shape[1], slots.shape[2]), np.bool_)
+    cleared = carve(window, view, visible, changed)
     add_hits(window, view, slots, points, changed)
-    if len(cleared):
-        cleared = cleared[grid.evidence[grid.locate(cleared)] < 0]
-    if len(cleared) and not noise.depth_noise:  # noise clears a tread's voxel now and then
-        grid.label[grid.locate(cleared)] = 0
-    return Change(corner, changed), cleared
+    keep_labels = noise.depth_noise > 0  # noise clears a tread's voxel now and then
+    return Change(corner, changed), _settle_cleared(window, cleared, keep_labels)
+
+
+@njit(cache=True)
+def _missing_blocks(window: Window, visible: Bools, slots: Ints) -> Ints:
+    return np.argwhere((visible | (slots > 0)) & (window.rows < 0)) + window.first
+
+
+@njit(cache=True)
+def _settle_cleared(window: Window, cleared: Ints, keep_labels: bool) -> Ints:
+    """Those in which no ray ended again, as voxels of the map."""
+    gone, count = np.empty_like(cleared), 0
+    for x, y, z in cleared:
+        at = window.rows[x >> 3, y >> 3, z >> 3], x & 7, y & 7, z & 7
+        if window.evidence[at] < 0:
+            if not keep_labels:
+                window.label[at] = 0
+            gone[count, 0], gone[count, 1], gone[count, 2] = x, y, z
+            count += 1
+    return gone[:count] + BLOCK * window.first

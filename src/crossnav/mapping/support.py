@@ -41,7 +41,7 @@ class Places(NamedTuple):
     differs: Bools  # from what was last published
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
 def find_places(
     window: Window, limits: Limits, places: Places, count: int, dirty: Bools, low: int, high: int
 ) -> int:
@@ -137,7 +137,7 @@ def _wall_point(
     return best
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
 def link_places(
     window: Window, limits: Limits, places: Places, ids: Ints, dirty: Bools, relinked: Bools
 ) -> None:

@@ -31,25 +31,33 @@ class View(NamedTuple):
 
 def view_of(frame: Frame, size: float, reach: float, noise: SensingSettings) -> View:
     k, pose = frame.intrinsics, frame.map_from_camera
+    lens = float(k.fx), float(k.fy), float(k.cx), float(k.cy)
     rotation, camera = np.ascontiguousarray(pose[:3, :3]), pose[:3, 3] / size
-    rays = [
-        [(u - k.cx) / k.fx, (v - k.cy) / k.fy, 1] for u in (-1, k.width) for v in (-1, k.height)
-    ]
-    frustum = (np.array([*rays, [0, 0, 0]]) @ rotation.T).clip(-WIDEST, WIDEST) * (reach / size)
-    first = ((camera + frustum.min(axis=0) - 0.1) // BLOCK).astype(np.int64)
-    last = ((camera + frustum.max(axis=0) + 0.1) // BLOCK).astype(np.int64)
+    box = _box_of_blocks(rotation, camera, lens, k.width, k.height, reach / size)
+    depth = np.ascontiguousarray(frame.depth, np.float32)
     return View(
-        frame.depth,
-        *map(float, (k.fx, k.fy, k.cx, k.cy)),  # type: ignore[arg-type]
-        rotation=rotation,
-        camera=camera - first * BLOCK,
-        first=first,
-        extent=last - first + 1,
-        size=size,
-        reach=float(reach),
-        depth_noise=noise.depth_noise,
-        pose_noise=noise.pose_noise,
+        depth, *lens, rotation, *box, size, float(reach), noise.depth_noise, noise.pose_noise
     )
+
+
+@njit(cache=True)
+def _box_of_blocks(
+    rotation: Floats, camera: Floats, lens: tuple, width: int, height: int, reach: float
+) -> tuple[Floats, Ints, Ints]:
+    """Round the frustum. Gives a view's `camera`, `first` and `extent`."""
+    fx, fy, cx, cy = lens
+    inside, first, extent = np.empty(3), np.empty(3, np.int64), np.empty(3, np.int64)
+    for axis in range(3):
+        low = high = 0.0
+        right, down, ahead = rotation[axis]
+        for corner in range(4):
+            u, v = width if corner & 1 else -1, height if corner & 2 else -1
+            along = (u - cx) / fx * right + (v - cy) / fy * down + ahead
+            low, high = min(low, along), max(high, along)
+        first[axis] = (camera[axis] + max(low, -WIDEST) * reach - 0.1) // BLOCK
+        extent[axis] = (camera[axis] + min(high, WIDEST) * reach + 0.1) // BLOCK - first[axis] + 1
+        inside[axis] = camera[axis] - first[axis] * BLOCK
+    return inside, first, extent
 
 
 @njit(cache=True, inline="always")

@@ -16,6 +16,7 @@ from crossnav.mapping.support import Limits, Places, find_places, link_places, m
 from crossnav.messages import Cells
 from crossnav.walk_graph import WalkGraph
 
+UNITS = np.array([1, 1, BLOCK])  # voxels in an entry of a change's columns
 MARGIN_BEYOND_BODY = 3.5  # voxels; the planner's costs look no farther
 
 
@@ -62,7 +63,7 @@ class WalkableLayer:
         if not columns:
             return np.zeros(0, np.int32)
         plan = change.columns[low[0] : high[0] + 1, low[1] : high[1] + 1].any(axis=2)
-        low, high = change.corner + low * [1, 1, BLOCK], change.corner + high * [1, 1, BLOCK]
+        low, high = change.corner + low * UNITS, change.corner + high * UNITS
         low[2], high[2] = low[2] - limits.height, high[2] + BLOCK - 1  # places that may come or go
         # A voxel bears on links this far away, they on distances, and those depend on more voxels.
         margin, climb = math.ceil(limits.margin), math.ceil(limits.climb) + 4
@@ -98,11 +99,18 @@ class WalkableLayer:
 def _outline(columns: Bools) -> tuple[Ints, Ints, int]:
     """The box round what is marked, and a bound on the number of its columns in plan."""
     low, high, count = np.array(columns.shape), np.full(3, -1), 0
-    for x, y, z in np.ndindex(columns.shape):
-        if columns[x, y, z]:
-            count += 1
-            low[0], low[1], low[2] = min(low[0], x), min(low[1], y), min(low[2], z)
-            high[0], high[1], high[2] = max(high[0], x), max(high[1], y), max(high[2], z)
+    depth, sheets = columns.shape[2], columns.reshape(len(columns), -1).view(np.uint8)
+    marks = np.zeros(sheets.shape[1], np.uint8)  # of all sheets
+    for x in range(len(sheets)):
+        marked = np.int32(0)
+        for n in range(len(marks)):
+            marks[n] |= sheets[x, n]
+            marked = np.int32(marked + sheets[x, n])
+        if marked:
+            low[0], high[0], count = min(low[0], x), x, count + int(marked)
+    for column in np.flatnonzero(marks):
+        y, z = divmod(column, depth)
+        low[1], high[1], low[2], high[2] = min(low[1], y), y, min(low[2], z), max(high[2], z)
     return low, high, min(count, (high[0] - low[0] + 1) * (high[1] - low[1] + 1))
 
 

@@ -1,4 +1,4 @@
-"""The one A* that serves every mode. With no goal it prices every cell."""
+"""The searches that serve every mode: A* to a goal, or the cost of every cell."""
 
 import heapq
 import math
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.messages import VoxelState
@@ -16,6 +17,8 @@ FLOOR, FAKE = int(VoxelState.OCCUPIED), int(VoxelState.FAKE_STAIR)
 ESCAPE_COST = 4.0
 # What borders a flight may hide a gap narrower than two voxels, as the well of a U does.
 BESIDE_STAIRS_COST = 2.5
+RUN = 64  # consecutive ids, which were mostly seen together
+BUCKETS = 1024  # in a ring, each a voxel's length of cost wide
 
 
 class Terrain(NamedTuple):
@@ -100,6 +103,12 @@ def cost_per_metre(terrain: Terrain, rules: Rules, cell: int, robot: int) -> flo
     return cost * 1.3 if obstacle < rules.inflation + rules.voxel else cost
 
 
+@njit(cache=True, inline="always")
+def _is_edge(terrain: Terrain, rules: Rules, cell: int, direction: int, link: int) -> bool:
+    """Searches run both ways, and must agree."""
+    return terrain.links[link, direction ^ 4] == cell and may_link(terrain, rules, cell, link)
+
+
 @njit(cache=True)
 def search(
     terrain: Terrain, rules: Rules, source: int, goal: int, robot: int, slack: float
@@ -111,12 +120,17 @@ def search(
     """
     costs = np.full(len(terrain.states), np.inf)
     parents = np.full(len(terrain.states), -1, np.int32)
-    done = np.zeros(len(terrain.states), np.bool_)
     costs[source] = 0.0
+    if goal < 0:
+        nodes = np.arange(len(costs) + BUCKETS, dtype=np.uint32)
+        scratch, queue = (np.empty_like(costs), np.empty(8)), (nodes, nodes.copy())
+        _spread(terrain, rules, source, robot, costs, parents, scratch, queue)
+        return costs, parents
+    done = np.zeros(len(terrain.states), np.bool_)
     heap: list[tuple[float, Any]] = [(0.0, np.int64(source))]
     while heap:
         estimate, cell = heapq.heappop(heap)
-        if goal >= 0 and estimate > costs[goal] + slack:
+        if estimate > costs[goal] + slack:
             break
         if done[cell]:
             continue
@@ -124,17 +138,76 @@ def search(
         leaving = cost_per_metre(terrain, rules, cell, robot)
         for d in range(8):
             link: Any = np.int64(terrain.links[cell, d])
-            if link < 0 or done[link] or not may_link(terrain, rules, cell, link):
-                continue
-            if terrain.links[link, (d + 4) % 8] != cell:  # searches run both ways, and must agree
+            if link < 0 or done[link] or not _is_edge(terrain, rules, cell, d, link):
                 continue
             rate = (leaving + cost_per_metre(terrain, rules, link, robot)) / 2
             cost = costs[cell] + rate * length(terrain, cell, link)
             if cost < costs[link]:
                 costs[link], parents[link] = cost, cell
-                ahead = length(terrain, link, goal) if goal >= 0 else 0.0
-                heapq.heappush(heap, (cost + ahead, link))
+                heapq.heappush(heap, (cost + length(terrain, link, goal), link))
     return costs, parents
+
+
+@njit(cache=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
+def _spread(
+    terrain: Terrain,
+    rules: Rules,
+    source: int,
+    robot: int,
+    costs: Floats,
+    parents: Ints,
+    scratch: tuple[Floats, Floats],
+    queue: tuple[Ints, Ints],
+) -> None:
+    """Dijkstra's search with buckets, which are circular lists whose heads follow the cells.
+
+    A cell whose cost falls is always queued again, so the costs are exact in any order.
+    """
+    rates, offers = scratch
+    u64: Any = np.uint64
+    count, per_metre = len(costs), 1 / rules.voxel
+    for cell in range(count):
+        rates[cell] = cost_per_metre(terrain, rules, cell, robot)
+    _enqueue(queue, u64(source), u64(count))
+    turn = last = 0
+    while turn <= last:
+        head = u64(count + (turn & BUCKETS - 1))
+        cell = u64(queue[0][head])
+        if cell == head:
+            turn += 1
+            continue
+        _dequeue(queue, cell)
+        lowered: Any = 0
+        for d in range(8):  # without a branch, which would often be mispredicted
+            link = u64(terrain.links[cell, d]) if terrain.links[cell, d] >= 0 else cell
+            rate = (rates[cell] + rates[link]) / 2
+            offers[d] = costs[cell] + rate * length(terrain, cell, link)
+            lowered |= np.int64(offers[d] < costs[link]) << d
+        while lowered:
+            d = trailing_zeros(lowered)  # type: ignore[call-arg]
+            lowered &= lowered - 1
+            link, cost = u64(terrain.links[cell, u64(d)]), offers[u64(d)]
+            if cost < costs[link] and _is_edge(terrain, rules, np.int64(cell), d, link):
+                costs[link], parents[link] = cost, cell
+                due = max(int(min(cost * per_metre, turn + BUCKETS - 1)), turn)
+                _dequeue(queue, link)
+                _enqueue(queue, link, u64(count + (due & BUCKETS - 1)))
+                last = max(last, due)
+
+
+@njit(cache=True, inline="always")
+def _enqueue(queue: tuple[Ints, Ints], cell: int, head: int) -> None:
+    after, before = queue
+    tail = before[head]
+    after[tail], before[cell], after[cell], before[head] = cell, tail, head, cell
+
+
+@njit(cache=True, inline="always")
+def _dequeue(queue: tuple[Ints, Ints], cell: int) -> None:
+    """A cell that is in no bucket is its own neighbour, so this is harmless to it."""
+    after, before = queue
+    after[before[cell]], before[after[cell]] = after[cell], before[cell]
+    after[cell] = before[cell] = cell
 
 
 @njit(cache=True)
@@ -156,22 +229,29 @@ def destinations(
     terrain: Terrain, rules: Rules, costs: Floats, centres: Floats, radii: Floats, heights: Floats
 ) -> Ints:
     """For each cylinder the reached, safe cell nearest to its axis, or -1."""
-    p = terrain.positions
-    cells = np.array(
-        [
-            cell
-            for cell in range(len(costs))
-            if costs[cell] < np.inf
-            and is_safe(terrain, rules, cell)
-            and terrain.states[cell] != FAKE
-        ]
-    )
-    xs, ys, zs = p[cells, 0], p[cells, 1], p[cells, 2]
-    best = np.full(len(centres), -1, np.int64)
-    for n in range(len(centres)):
-        least = radii[n] ** 2
-        for m in range(len(cells)):
-            offset = (xs[m] - centres[n, 0]) ** 2 + (ys[m] - centres[n, 1]) ** 2
-            if offset < least and abs(zs[m] - centres[n, 2]) <= heights[n]:
-                best[n], least = cells[m], offset
+    best, least = np.full(len(centres), -1, np.int64), radii**2
+    p, cells = terrain.positions, np.empty(RUN, np.int64)
+    for start in range(0, len(costs), RUN):
+        count, low, high = _usable_run(terrain, rules, costs, start, cells)
+        for n in range(len(centres)):
+            x, y, z = centres[n, 0], centres[n, 1], centres[n, 2]
+            gap = max(low[0] - x, x - high[0], 0.0) ** 2 + max(low[1] - y, y - high[1], 0.0) ** 2
+            if gap >= least[n]:
+                continue
+            for m in range(count):
+                offset = (p[cells[m], 0] - x) ** 2 + (p[cells[m], 1] - y) ** 2
+                if offset < least[n] and abs(p[cells[m], 2] - z) <= heights[n]:
+                    best[n], least[n] = cells[m], offset
     return best
+
+
+@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+def _usable_run(terrain: Terrain, rules: Rules, costs: Floats, start: int, cells: Ints) -> tuple:
+    """Lists the destinations among a run of ids. Gives their count, and their box in plan."""
+    count, low, high = 0, (np.inf, np.inf), (-np.inf, -np.inf)
+    for cell in range(start, min(start + RUN, len(costs))):
+        if costs[cell] < np.inf and is_safe(terrain, rules, cell) and terrain.states[cell] != FAKE:
+            x, y = np.float64(terrain.positions[cell, 0]), np.float64(terrain.positions[cell, 1])
+            low, high = (min(low[0], x), min(low[1], y)), (max(high[0], x), max(high[1], y))
+            cells[count], count = cell, count + 1
+    return count, low, high

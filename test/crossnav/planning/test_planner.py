@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from crossnav.actions import Action
 from crossnav.messages import Cells, Decision, Mode, Regions, VoxelState
+from crossnav.planning.routes import Routes
 from crossnav.planning.stage import Planner
 from crossnav.sensing.frame import Pose
 from crossnav.settings import load_settings
@@ -193,3 +194,21 @@ def test_turning_to_a_step_never_changes_the_choice(seed):
         turns.add(action)
         yaw += math.pi / 6 * (1 if action is Action.TURN_LEFT else -1)
     assert len(turns) <= 1
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.integers(0, 10**6), st.sampled_from([0.0, 7.0, 1e5]))
+def test_travel_costs_are_those_of_a_route_to_the_nearest_cell(seed, penalty):
+    random = np.random.default_rng(seed)
+    states = random.choice([VoxelState.OCCUPIED, VoxelState.STAIR], (20, 20), p=[0.4, 0.6])
+    cells = grid(random.random((20, 20)) < 0.7, random.uniform(0, 0.05, (20, 20)), states)
+    routes = Routes(load_settings("paper", overrides={"planning": {"stair_penalty": penalty}}))
+    routes.update(cells)
+    start = cells.positions[random.choice(np.flatnonzero(cells.states))]
+    regions = Regions(random.uniform(-0.2, 2.1, (12, 3)) * [1, 1, 0], *np.full((2, 12), 0.25))
+    travel = routes.travel_costs(start, regions, Mode.STAIR_EXPLORE)
+    _, expected = routes.route(start, start, Mode.STAIR_EXPLORE, math.inf)
+    for centre, found in zip(regions.centres, travel.costs, strict=True):
+        apart = np.linalg.norm(cells.positions[:, :2] - centre[:2], axis=1)
+        apart[np.isinf(expected)] = math.inf
+        assert found == pytest.approx(expected[apart.argmin()] if apart.min() < 0.25 else math.inf)
