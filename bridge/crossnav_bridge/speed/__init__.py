@@ -1,0 +1,1 @@
+"""Times CrossNav beside its peers."""

@@ -1,0 +1,63 @@
+"""How everything is timed, and what a row reports."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+LEAST_SECONDS = 1.0  # a quicker pass is repeated, so that one disturbance does not decide
+
+
+@dataclass(frozen=True)
+class Result:
+    """Times are in milliseconds."""
+
+    ours: float
+    peer: float
+    note: str = ""  # what the check found, or what else the figures depend on
+    agrees: bool = True
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.ours
+
+
+class Stopwatch:
+    """CPU time of the whole process, so neither other programs nor more threads gain anything."""
+
+    def __init__(self) -> None:
+        self.seconds, self.laps = 0.0, 0
+
+    @contextmanager
+    def lap(self) -> Iterator[None]:
+        start = time.process_time()
+        yield
+        self.seconds += time.process_time() - start
+        self.laps += 1
+
+    @property
+    def mean_ms(self) -> float:
+        return 1000 * self.seconds / self.laps
+
+
+def time_passes(
+    start: Callable[[], Item], steps: Callable[[Item], Iterable[Callable[[], Any]]]
+) -> tuple[float, Item]:
+    """The mean milliseconds of a step, and what the last pass worked on. Starting a pass and
+    preparing a step are not timed, nor is a first step that loads or compiles code."""
+    next(iter(steps(start())))()
+    watch, end = Stopwatch(), time.process_time() + LEAST_SECONDS
+    while True:
+        subject = start()
+        for step in steps(subject):
+            with watch.lap():
+                step()
+        if time.process_time() >= end:
+            return watch.mean_ms, subject
+
+
+def time_calls(calls: Iterable[Callable[[], Any]]) -> float:
+    listed = list(calls)
+    return time_passes(lambda: listed, iter)[0]
