@@ -181,8 +181,8 @@ class Driver:
         return len(path) > 3 or (not self._body.length and abs(wrap(wanted - yaw)) > 0.2)
 
     def _keep_to_stair_mode(self, around: Surroundings, cell: int, path: Floats) -> Floats:
-        """The path as far as it may be followed. Its last pose before a riser faces the flight,
-        since the lattice lets the body onto one no other way."""
+        """The path as far as it may be followed. Its last pose before a riser is as square to the
+        flight as the room there allows, and that is where stair mode is asked for."""
         if not around.rules.stairs:
             return path
         on_stairs = np.flatnonzero(rooms_along(around, cell, path)[:, TO_RISER] < RISER_MARGIN)

@@ -19,6 +19,7 @@ ASIDE_COST = 1.3  # times the cost of a move, for one sideways; twice that backw
 TIGHT_COST = 0.5  # m for a pose with no clearance to spare
 ESCAPE_COST, SLIM = 0.7, 0.008  # m more for one with less clearance than noise may take away
 SKEW_COST, MOST_SKEW = 4.0, math.sin(math.radians(50))
+LINING_UP = 0.8  # m for a pose that is side on to a flight, just before it
 DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
 # Where the goal is out of reach: m per radian, and per m of cost to look and to get on.
 FACING_GAIN, THRIFT = 1.0, (0.2, 0.03)
@@ -125,12 +126,13 @@ def search_poses(
             clearance, skew = poses[other, onto, CLEARANCE], poses[other, onto, SKEW]
             if clearance < 0 and clearance < max(min(clear, 0.0) - WORSE, least):
                 continue
-            if skew > MOST_SKEW and skew > askew:
+            if around.on_flight and skew > max(MOST_SKEW, askew):
                 continue
             step = TURN_COST * math.tau / headings
             if move < 8:
                 step = length(terrain, cell, link) * (rates[slot] + rates[other]) / 2
                 step *= 1 + ASIDE_COST * (1 - along) + SKEW_COST * skew**2
+            step += 0.0 if around.on_flight else LINING_UP * skew**2
             step += TIGHT_COST * (1 - clearance / ROOMY) ** 4 + ESCAPE_COST * (clearance < SLIM)
             if cost + step < costs[other, onto] and (travels or cost + step < DEAREST_LOOK):
                 costs[other, onto], parents[other, onto] = cost + step, state

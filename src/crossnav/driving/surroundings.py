@@ -30,6 +30,7 @@ MARGINS, FLIGHT_MARGINS = (0.07, 0.055), (0.055, 0.03)
 GROUND_MARGIN = 0.16
 RISER_MARGIN = 0.12  # m; nearer than this, the body counts as on the stairs
 MIDDLE = 0.2  # m; on a landing only the ends of a long body may lie askew on a step
+APPROACH = 0.2  # m from the outline, within which a body lines up with a flight
 ROOMY = 0.25  # m of clearance beyond which more is no better
 MOST_POINTS = 4096
 
@@ -56,7 +57,7 @@ class Room(NamedTuple):
     clearance: float  # m beyond the margins; at minus `margin` something is touched
     drop: float  # m to the nearest drop
     riser: float  # m to the nearest riser
-    skew: float  # the sine of the angle between the heading and the risers under the middle
+    skew: float  # the heading's sine against the risers ahead or, on a flight, under it
     footing: float  # m beyond the margin from the feet to any ground that they may not step on
 
 
@@ -145,7 +146,8 @@ def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float
             footing = min(footing, spare)
         if kind == RISER:
             riser = min(riser, apart)
-            if apart < 0 and dx * dx + dy * dy < MIDDLE**2:
+            under = apart < 0 and dx * dx + dy * dy < MIDDLE**2
+            if under if around.on_flight else apart < APPROACH:
                 east, north, risers = east + points[n, 3], north + points[n, 4], risers + 1
             continue
         if kind == OBSTACLE or (kind == UNSEEN and not around.overhangs):

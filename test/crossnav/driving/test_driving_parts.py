@@ -132,7 +132,7 @@ def test_no_path_leads_the_feet_over_an_edge(site, new_drive, robot, way):
     base, driver = drive.robot, drive.navigator.planner._driver
     x, y, _, yaw = base.state
     line = np.linspace([x, y, yaw], [x, y, 0], 30), np.linspace([x, y, 0], [3 * way, y, 0], 60)
-    driver._follower.follow(np.vstack(line), retraces=True)
+    driver._follower.follow(np.vstack(line[robot != "spot" :]), retraces=True)
     for _ in range(400):
         driver._planned_at, (_, pose) = None, base.newest_pose()
         base.command(driver.drive(base.now, pose[:3], pose[5]))

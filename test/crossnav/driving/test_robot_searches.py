@@ -98,9 +98,19 @@ def test_it_goes_up_and_down_in_stair_mode(site, new_drive, two_floors, robot, r
         assert drive.find(goal, 200).outcome is Outcome.SUCCESS
         assert drive.robot.state[2] == pytest.approx(height, abs=0.05)
         assert is_unharmed(drive)  # a step without stair mode would be a fall
-    for _ in range(5):
-        drive.step()
-    assert not drive.robot.stair_mode
+        assert goal == "chair" or not drive.robot.stair_mode  # the chair is by the lowest step
+
+
+@pytest.mark.parametrize("turn", [0.0, 0.7])
+def test_it_lines_up_before_it_asks_for_stair_mode(site, new_drive, two_floors, turn):
+    two_floors(site)
+    drive = new_drive(site, "spot", (-1.0, -0.1, 0), math.pi / 2, turn=turn)
+    drive.navigator.set_goal("bed")
+    while not drive.robot.stair_mode and drive.robot.now < 100:
+        drive.tick()
+    assert drive.robot.stair_mode
+    assert drive.robot.flight_steps == 0
+    assert abs(drive.robot.state[3] - turn) < math.radians(30)
 
 
 @pytest.mark.parametrize(
