@@ -13,7 +13,7 @@ demo: setup
 	$(BIN)/crossnav demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

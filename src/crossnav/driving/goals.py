@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats
+from crossnav.loops import lean_loop
 from crossnav.planning.search import Terrain
 
 TRAVEL, FACE, VIEW = range(3)
@@ -43,7 +43,7 @@ def remaining(goal: Goal, cell: int, x: float, y: float, yaw: float, turns: bool
     return 2 * off_range + turns * TURN_COST * max(abs(wrapped(yaw - bearing)) - VIEW_ANGLE, 0.0)
 
 
-@njit(cache=True, _nrt=False)
+@lean_loop
 def way_on(terrain: Terrain, goal: Goal, cell: int) -> float:
     """The heading in which the cost of travel falls, or NaN if there is none."""
     links, p, end = terrain.links, terrain.positions, cell
@@ -51,7 +51,7 @@ def way_on(terrain: Terrain, goal: Goal, cell: int) -> float:
         best = end
         for d in range(8):
             if links[end, d] >= 0 and goal.costs[links[end, d]] < goal.costs[best]:
-                best = np.int64(links[end, d])
+                best = int(links[end, d])
         end = best
     return math.nan if end == cell else math.atan2(p[end, 1] - p[cell, 1], p[end, 0] - p[cell, 0])
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.actions import Velocity
-from crossnav.arrays import Floats
+from crossnav.arrays import Bools, Floats
 from crossnav.driving.braking import way_to_stop
 from crossnav.driving.footprint import Footprint, gap
 from crossnav.sensing.frame import Frame
@@ -95,7 +95,7 @@ def _hazards(
 
 
 @njit(cache=True)
-def _out_of_sight(points: Floats, depth: Floats, lens: tuple, camera: Floats) -> Floats:
+def _out_of_sight(points: Floats, depth: Floats, lens: tuple, camera: Floats) -> Bools:
     """Whether each point lies where this frame says nothing: outside it, or too near for it."""
     fx, fy, cx, cy = lens
     hidden = np.ones(len(points), np.bool_)

@@ -9,6 +9,7 @@ from numba import njit
 from crossnav.arrays import Floats
 from crossnav.driving.goals import TRAVEL, TURN_COST, Goal, off_course, remaining, way_on
 from crossnav.driving.surroundings import MOST_POINTS, ROOMY, Surroundings, gather, measure
+from crossnav.loops import lean_loop
 from crossnav.mapping.support import EAST, NORTH
 from crossnav.planning.search import cost_per_metre, length, may_link
 
@@ -32,7 +33,7 @@ WORSE = 0.002  # m
 X, Y, YAW, CLEARANCE, SKEW = range(5)
 
 
-@njit(cache=True, _nrt=False)
+@lean_loop
 def _fit(around: Surroundings, points: Floats, cell: int, yaw: float, pose: Floats) -> None:
     """The best pose on a cell with that heading."""
     x, y = float(around.terrain.positions[cell, 0]), float(around.terrain.positions[cell, 1])
@@ -82,7 +83,7 @@ def search_poses(
     near_enough = around.footprint.half_length / 3 if travels else 0.0
     onward = goal.costs[start] - 0.7 * HORIZON if travels else 0.0
 
-    heap, best, lowest, reached, popped = [(0.0, 0.0, np.int64(first))], first, np.inf, False, 0
+    heap, best, lowest, reached, popped = [(0.0, 0.0, first)], first, np.inf, False, 0
     while heap and not reached and popped < MOST_STATES:
         _, cost, state = heapq.heappop(heap)
         slot, heading = state // headings, state % headings
@@ -106,7 +107,7 @@ def search_poses(
         for move in range(0 if beyond else 10 if turns else 8):  # to a neighbour, or a turn
             link, onto, along = cell, (heading + 2 * move - 17) % headings, 1.0
             if move < 8:
-                link, onto = np.int64(terrain.links[cell, move]), heading
+                link, onto = int(terrain.links[cell, move]), heading
                 if turns:
                     along = (EAST[move] * cos + NORTH[move] * sin) / (
                         math.sqrt(2) if move % 2 else 1

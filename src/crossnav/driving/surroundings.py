@@ -11,6 +11,7 @@ from numba import njit
 
 from crossnav.arrays import Floats, Ints
 from crossnav.driving.footprint import Footprint, gap
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import SUBDIVISIONS
 from crossnav.mapping.support import EAST, NORTH
 from crossnav.messages import Mode
@@ -84,7 +85,7 @@ def surroundings(
     )
 
 
-@njit(cache=True, _nrt=False)
+@lean_loop
 def gather(around: Surroundings, middle: int, points: Floats) -> int:
     """Fills `points` for a body whose middle is on that cell, and gives their number."""
     terrain, rules, footprint, _, _, _, on_flight, robot, felt, _, queue, hops = around
@@ -132,7 +133,7 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
     return count
 
 
-@njit(cache=True, _nrt=False)
+@lean_loop
 def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float) -> Room:
     footprint, stance, margin = around.footprint, around.stance, around.margin
     cos, sin = math.cos(yaw), math.sin(yaw)
@@ -161,14 +162,14 @@ def measure(around: Surroundings, points: Floats, x: float, y: float, yaw: float
     return Room(clearance, drop, riser, skew, footing)
 
 
-@njit(cache=True, _nrt=False)
+@lean_loop
 def cell_towards(around: Surroundings, cell: int, x: float, y: float) -> int:
     """Follows links to the cell that is nearest to a point close by."""
     terrain, p = around.terrain, around.terrain.positions
     while True:
         best, least = cell, (p[cell, 0] - x) ** 2 + (p[cell, 1] - y) ** 2
         for d in range(8):
-            link = np.int64(terrain.links[cell, d])
+            link = int(terrain.links[cell, d])
             if link >= 0 and may_link(terrain, around.rules, cell, link):
                 apart = (p[link, 0] - x) ** 2 + (p[link, 1] - y) ** 2
                 if apart < least:

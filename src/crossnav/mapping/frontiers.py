@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import VoxelGrid
 from crossnav.mapping.key_index import find_row, grown
 from crossnav.messages import Candidate, Cells, Kind, VoxelState
@@ -154,7 +155,7 @@ def _cluster(
     return rows[:count].copy(), members[: bounds[-1]].copy(), np.array(bounds), boxes[:count]
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def _probe(voxels: Voxels, positions: Floats, cell: int, direction: int) -> float:
     """From 0 to 1, how much unseen air or missing floor lies that way before an obstacle."""
     start = positions[cell, 0], positions[cell, 1], positions[cell, 2]

@@ -5,6 +5,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from crossnav.arrays import Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import BLOCK, DOUBTED, SUBDIVISIONS, Window
 from crossnav.mapping.view import View, doubt_at
 
@@ -46,7 +47,7 @@ def highest_points(view: View) -> tuple[Ints, Ints]:
     return slots[:blocks].reshape((extent[0], extent[1], extent[2])), points
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def _follow_columns(
     places: Ints, packed: Ints, nowhere: int, held: Ints, highest: Ints, leaves: Ints
 ) -> None:
@@ -56,7 +57,7 @@ def _follow_columns(
         leaves[u] = (not stays) & (places[u] != nowhere)
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def _store(
     flags: Ints,
     places: Ints,

@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import SUBDIVISIONS, Window
 from crossnav.walk_graph import CLIFF, COMPASS, DIP, OPEN, SHADOW, UNKNOWN, WALL
 
@@ -41,7 +42,7 @@ class Places(NamedTuple):
     differs: Bools  # from what was last published
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def find_places(
     window: Window, limits: Limits, places: Places, count: int, dirty: Bools, low: int, high: int
 ) -> int:
@@ -137,7 +138,7 @@ def _wall_point(
     return best
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def link_places(
     window: Window, limits: Limits, places: Places, ids: Ints, dirty: Bools, relinked: Bools
 ) -> None:

@@ -9,6 +9,7 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.messages import VoxelState
 from crossnav.walk_graph import DROP, OBSTACLE, UNSEEN
 
@@ -245,7 +246,7 @@ def destinations(
     return best
 
 
-@njit(cache=True, _nrt=False)  # type: ignore[call-overload]
+@lean_loop  # type: ignore[call-overload]
 def _usable_run(terrain: Terrain, rules: Rules, costs: Floats, start: int, cells: Ints) -> tuple:
     """Lists the destinations among a run of ids. Gives their count, and their box in plan."""
     count, low, high = 0, (np.inf, np.inf), (-np.inf, -np.inf)

@@ -93,8 +93,8 @@ def _contacts(
         if states[n] and abs(p[n, 2] - centre[2]) < HEIGHT_BAND:
             near[n] = (p[n, 0] - centre[0]) ** 2 + (p[n, 1] - centre[1]) ** 2 < radius**2
     face = np.zeros(len(p), np.bool_)  # noise puts a column part of the way up a riser
-    for n in np.flatnonzero(near):
-        for d in range(8):
+    for n in range(len(p)):
+        for d in range(8 if near[n] else 0):
             above, below = links[n, d], links[n, (d + 4) % 8]
             if min(above, below) >= 0 and p[above, 2] - p[below, 2] <= min(highest, FACE_RISER):
                 face[n] |= min(p[above, 2] - p[n, 2], p[n, 2] - p[below, 2]) > FACE
