@@ -101,8 +101,7 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
             link, side = terrain.links[cell, d], terrain.sides[cell, d]
             x, y = p[cell, 0] + EAST[d] * size, p[cell, 1] + NORTH[d] * size
             rise = p[link, 2] - p[cell, 2] if link >= 0 else 0.0
-            hangs = on_flight and rise <= rules.max_riser
-            if link >= 0 and (hangs or may_link(terrain, rules, cell, link)):
+            if link >= 0 and (on_flight or may_link(terrain, rules, cell, link)):
                 apart = (p[link, 0] - p[middle, 0]) ** 2 + (p[link, 1] - p[middle, 1]) ** 2
                 near = apart < reach**2 and hops[cell] * size < reach + size
                 if near and hops[link] == 0 and queued < MOST_POINTS:

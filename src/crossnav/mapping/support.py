@@ -14,6 +14,7 @@ from crossnav.walk_graph import CLIFF, COMPASS, DIP, OPEN, SHADOW, UNKNOWN, WALL
 
 BRINK = 3  # voxels; an edge hides the air just beyond it, so a drop counts from this far
 BELOW = 0.3  # voxels that free air must lie under a limit to count as beyond it
+TWO_RISERS = 1.4  # times the highest climb
 FLOOR = 1  # the VoxelState of a surface with no label
 EAST, NORTH = (tuple(axis) for axis in COMPASS.T.tolist())
 
@@ -88,11 +89,14 @@ def _column(
         known = window.evidence[np.uint64(row), a, b, c] if row >= 0 else 0
         if known > 0:
             rise = z + (window.top[row, a, b, c] + 0.5) / SUBDIVISIONS - feet
+            place = window.cell[row, a, b, c] - 1
+            place = place if place >= 0 and states[place] else -1
+            is_tread = on_stairs and place >= 0 and states[place] > FLOOR and not blocked
+            if limits.outline and is_tread and 1 < abs(rise) / limits.climb < TWO_RISERS:
+                return SHADOW, -1  # where winders meet, the tread between is narrower than a voxel
             if rise > limits.climb:
                 blocked = True
                 continue
-            place = window.cell[row, a, b, c] - 1
-            place = place if place >= 0 and states[place] else -1
             if rise < 0 and place < 0 and not open_above:
                 break
             if rise < -limits.climb:
@@ -170,7 +174,7 @@ def link_places(
                 if reach == 1:
                     side = beyond
                 elif reach <= BRINK and side == UNKNOWN and beyond != WALL:
-                    side = SHADOW if beyond == OPEN else UNKNOWN if beyond == UNKNOWN else DIP
+                    side = SHADOW if beyond == OPEN else DIP if beyond == CLIFF else beyond
                 elif reach <= BRINK and side == UNKNOWN and limits.outline and on_stairs:
                     side = SHADOW  # behind a nosing, up to the wall
                 elif reach == 2 and side == UNKNOWN and limits.outline:

@@ -9,7 +9,7 @@ from crossnav.geometry import heading, plan_distance
 from crossnav.messages import Candidate, Mode
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.motions import LONGEST_LOOK, Motion, Progress, is_at, look, turn_round
-from crossnav.stairs.flights import STANDOFF
+from crossnav.stairs.flights import DEEPEST_LANDING, STANDOFF
 
 MODE = Mode.STAIR_EXPLORE
 PROMOTION_DELAY = 2  # frames from the decision to the planning graph
@@ -90,8 +90,26 @@ def _look_for_more(context: Context) -> Behaviour[None]:
         yaw = heading(context.stairs.frontier[0].direction)
         for aside in (0, 80, -80):
             yield from look(context, MODE, yaw + math.radians(aside), tilt, attend=False)
+        yield from _cross_landing(context)
     else:
         yield from turn_round(context, MODE, tilt)
+
+
+def _cross_landing(context: Context) -> Behaviour[None]:
+    """Goes on to where a landing's view ends, since a U's second flight shows only from there."""
+    feet, motion = context.pose.feet, Motion(context)
+    edges = [f.position for f in context.update.frontiers if abs(f.position[2] - feet[2]) < 0.3]
+    edges = [edge for edge in edges if plan_distance(edge, feet) < 2 * DEEPEST_LANDING]
+    if not edges or max(plan_distance(edge, feet) for edge in edges) > DEEPEST_LANDING + 0.3:
+        return  # a whole floor
+    edge = max(edges, key=lambda edge: plan_distance(edge, feet))
+    reach = context.reach([edge], 0.9, 0.3, MODE)
+    for _ in range(LONGEST_LOOK if reach.reachable[0] else 0):
+        if motion.has_ceased():
+            break
+        yield Move(MODE, context.travel_tilt, reach.places[0])
+    back = heading(-context.stairs.frontier[0].direction) if context.stairs.frontier else 0.0
+    yield from look(context, MODE, back, context.travel_tilt, attend=False)
 
 
 def _next_place(context: Context, way: float, reached: list[Floats]) -> Floats | None:
