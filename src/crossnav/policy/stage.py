@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 STUCK_STEPS, STUCK_DISTANCE = 90, 0.05
 LEVEL_FRAMES = 3
+LEANING = math.radians(12)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class NavigationPolicy:
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
         self._rounds = Rounds()
         self._verifier = Verifier(settings.policy, fixed_camera=not settings.body.tilt_degrees)
+        self._level_tilt: float | None = None  # as at the start
         self._scanned = False
         self._retries = 0
 
@@ -131,8 +133,13 @@ class NavigationPolicy:
         return None
 
     def _is_on_level_ground(self) -> bool:
+        context = self._context
+        if context.drives:  # it may stand still on a flight, but then its fixed camera leans
+            self._level_tilt = context.pose.tilt if self._level_tilt is None else self._level_tilt
+            if abs(context.pose.tilt - self._level_tilt) > LEANING:
+                return False
         heights = [feet[2] for feet in list(self._trail)[-LEVEL_FRAMES:]]
-        return bool(max(heights) - min(heights) <= self._context.body.max_step)
+        return bool(max(heights) - min(heights) <= context.body.max_step)
 
     def _is_stuck(self) -> bool:
         trail = self._trail
