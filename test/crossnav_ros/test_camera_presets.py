@@ -9,7 +9,7 @@ from crossnav_bridge.robot.drivers import DRIVERS
 
 @pytest.mark.skipif(not os.environ.get("CROSSNAV_SLOW_TESTS"), reason="set CROSSNAV_SLOW_TESTS=1")
 @pytest.mark.parametrize(
-    ("camera", "robot"), zip(DRIVERS, ["spot", "go2", "generic", "turtlebot4"], strict=True)
+    ("camera", "robot"), list(zip(DRIVERS, ["spot", "go2", "generic", "turtlebot4"], strict=True))
 )
 def test_a_goal_is_found(ros, small_world, camera, robot):
     graph = ros.launch(

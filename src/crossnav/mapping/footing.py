@@ -61,22 +61,19 @@ class Footing:
             self._lay(ground, int(feet[2] % 1 * SUBDIVISIONS))
         return np.vstack([ground, aired])
 
-    def complete(self, treads: Floats, feet: float) -> None:
+    def complete(self, treads: Floats) -> None:
         """Lays those points of a confirmed flight against which nothing that was seen speaks."""
         grid = self._grid
         voxels, first = np.unique(voxel_keys(treads, grid.voxel_size), axis=0, return_index=True)
         index = grid.locate((voxels[:, None] + AROUND_TREAD).reshape(-1, 3))
         below, here, above = np.split(grid.evidence[index].reshape(len(voxels), -1), [3, 4], axis=1)
-        # Ahead and above, air under a tread is no objection: risers may be open. Nor is air in its
-        # voxel, if that voxel's centre is over it. On the way down either could be a real drop.
-        upward = treads[first, 2] > feet
-        fits = (above <= 0).all(axis=1) & (upward | (below >= 0).all(axis=1))
-        air = grid.locate(voxels[fits & (here[:, 0] > 0)] + np.array([0, 0, 1]))
+        is_clear = (above <= 0).all(axis=1)
+        air = grid.locate(voxels[is_clear & (here[:, 0] > 0)] + np.array([0, 0, 1]))
         grid.evidence[air] = FREE
+        # Air under open risers looks the same as the void beside a flight, so neither is covered.
+        fits = is_clear & (below >= 0).all(axis=1)
+        blank = fits & ((here[:, 0] == 0) | (here[:, 0] < 0) & (below == 0).all(axis=1))
         tops = treads[first, 2].astype(float) / grid.voxel_size % 1 * SUBDIVISIONS
-        over_tread = upward & (tops < 0.7 * SUBDIVISIONS) & (below[:, -1] <= 0)
-        may_be_free = over_tread | (below == 0).all(axis=1)
-        blank = fits & ((here[:, 0] == 0) | ((here[:, 0] < 0) & may_be_free))
         self._lay(voxels[blank], tops[blank].astype(np.uint8))
 
     def _lay(self, ground: Ints, top: Ints | int) -> None:

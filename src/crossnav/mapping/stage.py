@@ -41,8 +41,6 @@ class VoxelMapping:
     def integrate(self, frame: Frame, stairs: StairReport | None = None) -> MapUpdate:
         s = self._settings
         seen, cleared = integrate_depth(self._grid, frame, s.mapping.max_range, s.sensing)
-        if self._footing and stairs and len(stairs.promoted):
-            self._footing.complete(stairs.promoted, frame.pose.feet[2])
         marked = [self._label_stairs(stairs)] if stairs else []
         marked += [self._footing.assume(frame)] if self._footing else []
         cells = self._walkable.refresh([seen, *(Change.of(v) for v in marked if len(v))])
@@ -85,6 +83,8 @@ class VoxelMapping:
     def _label_stairs(self, report: StairReport) -> Ints:
         if not len(report.promoted) and not len(report.rejected):
             return np.zeros((0, 3), np.int64)
+        if self._footing and len(report.promoted):
+            self._footing.complete(report.promoted)
         size = self._grid.voxel_size
         promoted, rejected = voxel_keys(report.promoted, size), voxel_keys(report.rejected, size)
         near_promoted = (np.unique(promoted, axis=0)[:, None] + NEIGHBOURS).reshape(-1, 3)

@@ -40,6 +40,7 @@ class NavigationPolicy:
         self._goal: str | None = None
         self._task: _Task | None = None
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
+        self._travels: deque[bool] = deque(maxlen=STUCK_STEPS)  # whether each move was no look
         self._rounds = Rounds()
         self._verifier = Verifier(settings.policy, fixed_camera=not settings.body.tilt_degrees)
         self._level_tilt: float | None = None  # as at the start
@@ -89,6 +90,7 @@ class NavigationPolicy:
         if (move := self._next_move()) is None:
             outcome, reason = after_full_search(context)
             return replace(self._end(frame_id, outcome), reason=reason)
+        self._travels.append(move.yaw is None)
         pois = [poi for poi in evidence.pois if poi not in context.rejected]
         candidates = (*pois, *stairs.frontier[:1], *open_frontiers(context))
         return Decision(frame_id, **vars(move), flight=context.flight, candidates=candidates)
@@ -143,7 +145,9 @@ class NavigationPolicy:
 
     def _is_stuck(self) -> bool:
         trail = self._trail
-        full = len(trail) == STUCK_STEPS
+        # A robot's looks round take so long that a few in a row would pass for being stuck.
+        tried = not self._context.drives or sum(self._travels) > STUCK_STEPS / 2
+        full = tried and len(trail) == STUCK_STEPS
         return full and all(math.dist(feet, trail[0]) < STUCK_DISTANCE for feet in trail)
 
     def _end(self, frame_id: int, outcome: Outcome, found: Floats | None = None) -> Decision:
