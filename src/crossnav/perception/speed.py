@@ -1,6 +1,7 @@
 """Rewrites a loaded network so that it runs faster on a CPU."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -79,11 +80,9 @@ class Int8Conv(nn.Module):
 
     def __init__(self, layer: nn.Conv2d) -> None:
         super().__init__()
-        levels, self._steps, self._zeros = _weight_levels(layer.weight.detach())
+        self._levels, self._steps, self._zeros = _weight_levels(layer.weight.detach())
         self._geometry = (layer.stride, layer.padding, layer.dilation, layer.groups)
-        self._weights = torch.ops.onednn.qconv_prepack(
-            levels, self._steps, 1.0, 0, *self._geometry, None
-        )
+        self._packed = lru_cache(maxsize=2)(self._pack)
         self._bias = None if layer.bias is None else layer.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -92,9 +91,16 @@ class Int8Conv(nn.Module):
         step = (high - low) / 254
         zero = math.ceil(-low / step)
         levels = (inputs / step).add_(zero + 0.5).to(torch.uint8)
-        weights = (self._weights, self._steps, self._zeros, self._bias)
+        weights = (self._packed(inputs.shape, min(zero, 1)), self._steps, self._zeros, self._bias)
         return torch.ops.onednn.qconv_pointwise(
             levels, step, zero, *weights, *self._geometry, *PLAIN_FLOATS
+        )
+
+    def _pack(self, shape: torch.Size, zero: int) -> Tensor:
+        """oneDNN's layout depends on the input's shape, and on whether it has a zero point. Weights
+        in another layout are converted in every call, which can take far longer than the call."""
+        return torch.ops.onednn.qconv_prepack(
+            self._levels, self._steps, 1.0, zero, *self._geometry, shape
         )
 
 

@@ -51,3 +51,17 @@ def test_int8_convolution_takes_inputs_of_any_sign(low):
 def test_int8_layers_give_their_bias_for_a_blank_input():
     assert int8_error(nn.Linear(32, 8), torch.zeros(2, 32)).max() < 1e-5
     assert int8_error(nn.Conv2d(8, 8, 1), torch.zeros(1, 8, 4, 4)).max() < 1e-5
+
+
+@x86_only
+def test_int8_convolution_converts_no_weights_once_it_knows_the_shape(capfd):
+    network = nn.Sequential(nn.Conv2d(256, 64, 1))
+    use_int8(network)
+    for shape in ((13, 13), (9, 20), (13, 13)):
+        image = torch.rand(1, 256, *shape).to(memory_format=torch.channels_last)
+        network(image)
+        with torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON):
+            network(image)
+    log = capfd.readouterr().out
+    assert log.count("exec,cpu,convolution") == 3
+    assert "exec,cpu,reorder" not in log
