@@ -1,19 +1,19 @@
 """Rewrites a loaded network so that it runs faster on a CPU."""
 
-import math
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import torch
-from scipy.linalg import hadamard
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
+from transformers.activations import ACT2CLS
+
+from crossnav.arrays import Floats
+from crossnav.perception.passes import MIDDLE, MIX, TINY, common_levels, gelu, mixed, row_levels
 
 # AVX2 adds two byte products in 16 bits, so weights of 7 bits are the most that cannot saturate.
 WEIGHT_LIMIT = 63
-MIX = 32  # channels that one rotation mixes
-TINY = 1e-12
 PLAIN_FLOATS: tuple = (1.0, 0, torch.float32, "none", [], "")  # oneDNN: unscaled, no activation
 
 
@@ -46,6 +46,8 @@ def use_int8(network: nn.Module) -> None:
                 setattr(parent, name, Int8Linear(layer))
             elif type(layer) is nn.Conv2d and layer.in_channels > 3:
                 setattr(parent, name, Int8Conv(layer))
+            elif type(layer) is ACT2CLS["gelu_pytorch_tanh"]:
+                setattr(parent, name, QuickGelu())
 
 
 class Int8Linear(nn.Module):
@@ -57,22 +59,23 @@ class Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self._rotation = torch.tensor(hadamard(MIX) / MIX**0.5, dtype=torch.float32)
-        levels, self._steps, self._zeros = _weight_levels(self._mixed(layer.weight.detach()))
+        levels, self._steps, self._zeros = _weight_levels(
+            torch.from_numpy(_mixed(layer.weight) / MIX)
+        )
         self._weights = torch.ops.onednn.qlinear_prepack(levels, None)
         self._bias = torch.zeros(len(levels)) if layer.bias is None else layer.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        mixed = self._mixed(inputs)
-        steps = torch.maximum(mixed.amax(-1, True), -mixed.amin(-1, True)).clamp_min(TINY) / 127
-        levels = mixed.div_(steps).add_(128.5).to(torch.uint8)
+        levels, steps = map(torch.from_numpy, row_levels(_mixed(inputs)))
         outputs = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, 128, self._weights, self._steps, self._zeros, None, *PLAIN_FLOATS
+            levels, 1.0, MIDDLE, self._weights, self._steps, self._zeros, None, *PLAIN_FLOATS
         )
-        return torch.addcmul(self._bias, outputs, steps, out=outputs)
+        return torch.addcmul(self._bias, outputs, steps, out=outputs).view(*inputs.shape[:-1], -1)
 
-    def _mixed(self, rows: Tensor) -> Tensor:
-        return (rows.reshape(-1, MIX) @ self._rotation).view(rows.shape)
+
+class QuickGelu(nn.Module):
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.from_numpy(gelu(inputs.reshape(-1).numpy())).view(inputs.shape)
 
 
 class Int8Conv(nn.Module):
@@ -86,11 +89,9 @@ class Int8Conv(nn.Module):
         self._bias = None if layer.bias is None else layer.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        low, high = map(float, torch.aminmax(inputs.permute(0, 2, 3, 1)))
-        low, high = min(low, 0.0), max(high, TINY)
-        step = (high - low) / 254
-        zero = math.ceil(-low / step)
-        levels = (inputs / step).add_(zero + 0.5).to(torch.uint8)
+        pixels = inputs.permute(0, 2, 3, 1)
+        flat, step, zero = common_levels(pixels.contiguous().view(-1).numpy())
+        levels = torch.from_numpy(flat).view(pixels.shape).permute(0, 3, 1, 2)
         weights = (self._packed(inputs.shape, min(zero, 1)), self._steps, self._zeros, self._bias)
         return torch.ops.onednn.qconv_pointwise(
             levels, step, zero, *weights, *self._geometry, *PLAIN_FLOATS
@@ -102,6 +103,10 @@ class Int8Conv(nn.Module):
         return torch.ops.onednn.qconv_prepack(
             self._levels, self._steps, 1.0, zero, *self._geometry, shape
         )
+
+
+def _mixed(rows: Tensor) -> Floats:
+    return mixed(rows.detach().reshape(-1, rows.shape[-1]).contiguous().numpy())
 
 
 def _weight_levels(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:

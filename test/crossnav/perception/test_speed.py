@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 import torch
 from torch import nn
+from transformers.activations import ACT2FN
 
+from crossnav.perception.passes import MIX, mixed
 from crossnav.perception.speed import fold_batch_norms, use_int8
 
 x86_only = pytest.mark.skipif(
@@ -65,3 +68,18 @@ def test_int8_convolution_converts_no_weights_once_it_knows_the_shape(capfd):
     log = capfd.readouterr().out
     assert log.count("exec,cpu,convolution") == 3
     assert "exec,cpu,reorder" not in log
+
+
+def test_mixing_spreads_a_channel_and_keeps_products():
+    rows = np.random.default_rng(0).normal(size=(5, 3 * MIX)).astype(np.float32)
+    assert mixed(rows) @ mixed(rows).T / MIX == pytest.approx(rows @ rows.T, abs=1e-4)
+    spread = np.abs(mixed(np.eye(3 * MIX, dtype=np.float32)))
+    assert (spread.max(), *np.unique(spread.sum(axis=1))) == (1, MIX)
+
+
+def test_the_quick_gelu_is_the_models_own():
+    values = torch.cat([torch.linspace(-12, 12, 2001), torch.tensor([-300.0, 300.0])])
+    network = nn.Sequential(ACT2FN["gelu_pytorch_tanh"])
+    expected = network(values)
+    use_int8(network)
+    assert 0 < (network(values) - expected).abs().max() < 3e-4
