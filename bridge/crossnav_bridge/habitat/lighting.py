@@ -13,7 +13,8 @@ from trimesh.visual.material import PBRMaterial
 from crossnav.arrays import Floats, Ints
 from crossnav_bridge.embedded.geometry import MAP_FROM_GLTF, Geometry
 from crossnav_bridge.embedded.materials import COLOUR, UV, Materials, gather_materials
-from crossnav_bridge.embedded.shading import AMBIENT, FILL, FROM_ABOVE, GAMMA, HEADLIGHT, KEY
+from crossnav_bridge.embedded.shading import AMBIENT, FILL, FROM_ABOVE, HEADLIGHT, KEY
+from crossnav_bridge.embedded.surfaces import GAMMA
 
 
 def painted_scene(geometry: Geometry) -> trimesh.Scene:
