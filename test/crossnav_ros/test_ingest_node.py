@@ -22,6 +22,7 @@ EYE = replace(CAMERA, frame="colour_optical", focal=44, mount=CAMERA.mount @ rig
 RELIABLE, BEST_EFFORT = QoSProfile(depth=100), qos_profile_sensor_data
 MAIN = "import sys; from crossnav_ros.nodes.rgbd_ingest import main; sys.exit(main())"
 EPOCHS = itertools.count(100, 20)  # each test has a stretch of time to itself
+ON_THE_WALL = 0.003  # m; smoothing leaves half of that, and a pose 10 ms off in a turn 20 mm
 
 
 class Driver:
@@ -132,7 +133,7 @@ def test_late_tf_in_a_turn_is_waited_for(driver, start):
         time.sleep(0.08)
         frame = driver.deliver(driver.depth, start + t, pose(start + t + 0.02, rigid(yaw=t + 0.02)))
         assert frame.colour.size == 0
-        assert off_room(frame) < 1e-3
+        assert off_room(frame) < ON_THE_WALL
     driver.until(lambda: driver.poses and driver.poses[-1].frame_id == frame.id)
     assert driver.poses[-1].yaw == pytest.approx(1.0)
 
@@ -141,7 +142,7 @@ def test_late_tf_in_a_turn_is_waited_for(driver, start):
 def test_either_qos_is_matched(driver, start, qos):
     driver.offer(DEPTH, Image, qos)
     frame = driver.deliver(driver.depth, start, pose(start), (DEPTH, CAMERA.depth(start)))
-    assert off_room(frame) < 1e-3
+    assert off_room(frame) < ON_THE_WALL
 
 
 def test_a_gap_between_clocks_is_reported_and_nothing_is_posed(driver, start):
@@ -159,7 +160,7 @@ def test_mapping_resumes_after_time_jumps_back(driver, start):
     for t, base in [(0, rigid()), (3, rigid()), (1, rigid((0.4, 0, 0), yaw=2))]:
         messages = (DEPTH, CAMERA.depth(start + t, base)), pose(start + t, base)
         frames.append(driver.deliver(driver.depth, start + t, *messages))
-    assert off_room(frames[2]) < 1e-3
+    assert off_room(frames[2]) < ON_THE_WALL
     assert frames[0].id < frames[1].id < frames[2].id
 
 
