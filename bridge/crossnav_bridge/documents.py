@@ -1,26 +1,11 @@
-"""Checking the files that users write, and writing the ones that they read."""
+"""Writes the files that users read."""
 
 import json
 import os
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any
 
 from crossnav.errors import CrossNavError
-
-T = TypeVar("T")
-
-
-def validate(kind: type[T], content: object, where: str) -> T:
-    """`content` as a `kind`, or an error that names `where` and the first wrong field."""
-    try:
-        return TypeAdapter(kind).validate_python(content)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        field = ".".join(str(part) for part in fault["loc"])
-        cause = fault["msg"].removeprefix("Value error, ")
-        raise CrossNavError(f"{where}: {field}{': ' if field else ''}{cause}.") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -3,7 +3,6 @@
 They are in Habitat axes; an `Episode` is in the map frame.
 """
 
-import gzip
 import hashlib
 import json
 import math
@@ -11,27 +10,19 @@ import re
 import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import (
-    BaseModel,
-    Field,
-    FiniteFloat,
-    StringConstraints,
-    field_validator,
-    model_validator,
-)
 from scipy.spatial.transform import Rotation
 
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
+from crossnav.limits import MAX_JSON_BYTES
 from crossnav.perception.naming import category_name
-from crossnav_bridge.documents import validate
+from crossnav.user_files import read_bytes, read_json, reading
+from crossnav.validation import validate
+from crossnav_bridge.episode_fields import EpisodeEntry, EpisodeFile
 
-Point = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 MAP_FROM_HABITAT = np.array([[0.0, 0.0, -1.0], [-1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 
 
@@ -54,58 +45,16 @@ class Episode:
         return f"{self.file}, episode {self.id}"
 
 
-class _Entry(BaseModel):
-    scene_id: Text
-    start_position: Point
-    start_rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)]
-    object_goals: Annotated[list[Text], Field(min_length=1)]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_objectnav(cls, entry: Any) -> Any:
-        if isinstance(entry, dict) and "object_category" in entry:
-            return {"object_goals": [entry["object_category"]], **entry}
-        return entry
-
-    @field_validator("start_rotation")
-    @classmethod
-    def _check_upright(cls, rotation: list[float]) -> list[float]:
-        if abs(math.hypot(*rotation) - 1) > 0.05:
-            raise ValueError("must be a unit quaternion [x, y, z, w]")
-        if math.hypot(rotation[0], rotation[2]) > 0.05:
-            raise ValueError("must be a turn about the y axis, as a quaternion [x, y, z, w]")
-        return rotation
-
-
-class _State(BaseModel):
-    position: Point
-
-
-class _Viewpoint(BaseModel):
-    agent_state: _State
-
-
-class _Goal(BaseModel):
-    position: Point | None = None
-    view_points: list[_Viewpoint] | None = None
-
-
-class _File(BaseModel):
-    episodes: list[Any]
-    goals_by_category: dict[str, list[_Goal]] | None = None
-    furniture: Text | None = None
-
-
 def load_episodes(path: Path) -> list[Episode]:
     """The episodes of a file or folder, numbered through its files in case-sensitive order."""
     episodes: list[Episode] = []
     for file in _episode_files(path):
-        content = _read(file)
+        content = read_json(file, "episode file")
         if not (isinstance(content, dict) and "episodes" in content):
             if file != path and file.suffix == ".json" and "start_position" not in str(content):
                 continue  # scenes keep JSON files of their own beside the episodes
             raise CrossNavError(f"{file} is not an episode file: it has no list of `episodes`.")
-        episodes += _parse(validate(_File, content, str(file)), file, len(episodes))
+        episodes += _parse(validate(EpisodeFile, content, str(file)), file, len(episodes))
     if not episodes:
         raise CrossNavError(f"There are no episodes in {path}.")
     return episodes
@@ -127,11 +76,9 @@ def fingerprint(episodes: list[Episode]) -> str:
 
 def with_cross_floor_ids(episodes: list[Episode], file: Path) -> list[Episode]:
     """The episodes, cross-floor exactly where the file lists their id."""
-    try:
-        raw = file.read_bytes()
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise CrossNavError(f"Cannot read the cross-floor ids in {file}: {error}.") from error
+    with reading(file, "cross-floor ids in"):
+        raw = read_bytes(file, MAX_JSON_BYTES)
+        text = raw.decode(json.detect_encoding(raw))
     ids = set()
     for number, line in enumerate(text.splitlines(), 1):
         for word in line.partition("#")[0].replace(",", " ").split():
@@ -192,21 +139,15 @@ def _models(furniture: Path | None) -> list[tuple[str, int]]:
         raise CrossNavError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def _read(file: Path) -> Any:
-    try:
-        raw = file.read_bytes()
-        return json.loads(gzip.decompress(raw) if raw.startswith(b"\x1f\x8b") else raw)
-    except (OSError, EOFError, zlib.error, ValueError) as error:
-        raise CrossNavError(f"Cannot read {file} as JSON or gzipped JSON: {error}.") from error
-
-
-def _parse(content: _File, file: Path, first_id: int) -> list[Episode]:
+def _parse(content: EpisodeFile, file: Path, first_id: int) -> list[Episode]:
     furniture = (file.parent / content.furniture).resolve() if content.furniture else None
     places: dict[str, tuple[dict[str, Floats], dict[str, Floats]]] = {}
     episodes = []
     for index, raw in enumerate(content.episodes):
         number = first_id + index
-        entry = validate(_Entry, raw, f"{file}, episode {number} (entry {index + 1} of the file)")
+        entry = validate(
+            EpisodeEntry, raw, f"{file}, episode {number} (entry {index + 1} of the file)"
+        )
         if entry.scene_id not in places:
             places[entry.scene_id] = _places(content, entry.scene_id)
         viewpoints, centres = places[entry.scene_id]
@@ -226,7 +167,7 @@ def _parse(content: _File, file: Path, first_id: int) -> list[Episode]:
     return episodes
 
 
-def _places(content: _File, scene_id: str) -> tuple[dict[str, Floats], dict[str, Floats]]:
+def _places(content: EpisodeFile, scene_id: str) -> tuple[dict[str, Floats], dict[str, Floats]]:
     """By category: the viewpoints, and the centres of the goals that have none."""
     prefix = f"{Path(scene_id).name}_"
     viewpoints, centres = {}, {}

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from crossnav.errors import CrossNavError
 from crossnav.settings_base import Section
-from crossnav_bridge.documents import validate
+from crossnav.validation import validate
 
 HABITAT_VARIABLE = "CROSSNAV_HABITAT_PYTHON"
 
@@ -45,6 +45,12 @@ class Job(Section):
     record: bool = Field(
         default=False, description="Leave an animation and a picture of each episode."
     )
+
+    @field_validator("episodes", "out", "scenes", "cross_floor_ids", "goals", "config")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        """A shell leaves the tilde of `out:=~/runs` alone."""
+        return path and Path(os.path.expanduser(path))
 
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Any]) -> "Job":

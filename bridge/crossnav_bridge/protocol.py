@@ -1,17 +1,21 @@
 """The rules of a benchmark: the agent, its budget, and when it has succeeded or is stuck."""
 
+import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import yaml
 from pydantic import Field, field_validator, model_validator
 
 from crossnav.actions import Outcome
 from crossnav.arrays import Bools, Floats
 from crossnav.errors import CrossNavError
 from crossnav.paths import share_dir
+from crossnav.policy.settings import PolicySettings
+from crossnav.sensing.raw_images import check_size
 from crossnav.settings_base import Section
-from crossnav_bridge.documents import validate
+from crossnav.user_files import read_yaml
+from crossnav.validation import as_fault, validate
 from crossnav_bridge.simulator import Agent, Instance
 
 
@@ -85,7 +89,12 @@ class Protocol(Section):
     max_steps: int = Field(ge=1, description="Shared by all the goals of an episode.")
     success: SuccessRule
     stuck: tuple[StuckRule, ...]
-    policy: dict[str, float] = Field(default={}, description="Settings that suit the success rule.")
+    policy: dict[str, Any] = Field(default={}, description="Settings that suit the success rule.")
+
+    @field_validator("policy")
+    @classmethod
+    def _check_policy(cls, policy: dict[str, Any]) -> dict[str, Any]:
+        return PolicySettings.model_validate(policy).model_dump(exclude_unset=True)
 
     @field_validator("agent")
     @classmethod
@@ -93,8 +102,10 @@ class Protocol(Section):
         for name, value in vars(agent).items():
             if not isinstance(value, bool) and value <= 0:
                 raise ValueError(f"{name} must be above 0")
-        if agent.hfov_degrees >= 180:
-            raise ValueError("hfov_degrees must be below 180")
+        if not 1 <= agent.hfov_degrees < 180:
+            raise ValueError("hfov_degrees must be from 1 to below 180")
+        with as_fault():
+            check_size(agent.width, agent.height)
         return agent
 
 
@@ -102,11 +113,7 @@ def load_protocol(name: str = "mfmon") -> Protocol:
     """The protocol of that name in `config/protocols`, or else the one at that path."""
     folder = share_dir() / "config" / "protocols"
     names = sorted(path.stem for path in folder.glob("*.yaml"))
-    path = folder / f"{name}.yaml" if name in names else Path(name)
-    if not path.is_file():
+    path = folder / f"{name}.yaml" if name in names else Path(os.path.expanduser(name))
+    if not os.path.exists(path):
         raise CrossNavError(f"Unknown protocol {name!r}. Give {', '.join(names)} or a YAML file.")
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise CrossNavError(f"Cannot read the protocol {path}: {error}") from error
-    return validate(Protocol, content, f"Protocol {path}")
+    return validate(Protocol, read_yaml(path, "protocol"), f"Protocol {path}")

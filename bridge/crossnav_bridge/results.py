@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from crossnav.errors import CrossNavError
-from crossnav_bridge.documents import validate, write_atomically, write_json
+from crossnav.user_files import read_json
+from crossnav.validation import validate
+from crossnav_bridge.documents import write_atomically, write_json
 from crossnav_bridge.scoring import EpisodeResult, summarise
 
 
@@ -87,10 +89,7 @@ class Results:
 
 def read_result(path: Path) -> tuple[EpisodeResult, dict[str, Any]]:
     """An episode's result, and all that its file holds."""
-    try:
-        content = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise CrossNavError(f"Cannot read the result {path}: {error}.") from error
+    content = read_json(path, "result")
     return validate(EpisodeResult, content, f"{path} is not a result"), content
 
 

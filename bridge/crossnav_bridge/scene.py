@@ -1,5 +1,6 @@
 """Turns a scene id into a trimesh scene in glTF axes."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,12 +20,12 @@ def load_scene(
     """Generate `house:SEED` with `furniture`, or read a glTF file, looked up under `scenes`."""
     if scene_id.startswith(HOUSE_PREFIX):
         return load_house(scene_id, furniture).scene
-    return _read((scenes or Path()) / scene_id)
+    return _read((scenes or Path()) / os.path.expanduser(scene_id))
 
 
 def load_house(scene_id: str, furniture: Path | None) -> "House":
     seed = scene_id.removeprefix(HOUSE_PREFIX)
-    if not seed.isdecimal():
+    if not seed.isdecimal() or len(seed) > 100:
         raise CrossNavError(f"Scene '{scene_id}' needs a whole number as its seed, as in house:7.")
     from crossnav_bridge.houses import generate_house
 
@@ -32,7 +33,7 @@ def load_house(scene_id: str, furniture: Path | None) -> "House":
 
 
 def _read(path: Path) -> trimesh.Scene:
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise CrossNavError(f"Scene file {path} does not exist.")
     if path.suffix.lower() not in (".glb", ".gltf"):
         raise CrossNavError(f"Scene file {path} is not glTF: its name must end in .glb or .gltf.")

@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from crossnav.body import Body
@@ -20,6 +19,8 @@ from crossnav.policy.settings import PolicySettings
 from crossnav.sensing.settings import CameraSettings, SensingSettings
 from crossnav.settings_base import Section
 from crossnav.stairs.settings import StairSettings
+from crossnav.user_files import read_yaml
+from crossnav.validation import MOST_FAULTS, UNKNOWN_KEY, explain, field_name
 
 
 class Settings(Section):
@@ -64,7 +65,11 @@ def load_settings(
         files.append(config)
     values: dict[str, Any] = {}
     for file in files:
-        values = _merged(values, _read(file))
+        changes = _read(file)
+        # An empty profile would drive a real robot as if it were 20 cm wide.
+        if not any(changes.values()) and file not in (config, files[0]):
+            raise CrossNavError(f"{file} has no settings. Start from a copy of a shipped one.")
+        values = _merged(values, changes)
         _validated(values, f"{file}: ")
     return _validated(_merged(values, overrides or {}), "")
 
@@ -73,23 +78,22 @@ def _preset(kind: str, name: str) -> Path:
     presets = {path.stem: path for path in (share_dir() / "config" / f"{kind}s").glob("*.yaml")}
     if name in presets:
         return presets[name]
-    if name.endswith((".yaml", ".yml")):
-        return Path(name).expanduser()
-    raise CrossNavError(f"Unknown {kind} {name!r}. Choose from: {', '.join(sorted(presets))}.")
+    if name.lower().endswith((".yaml", ".yml")):
+        return Path(name)
+    names = ", ".join(sorted(presets))
+    raise CrossNavError(f"Unknown {kind} {name!r}. Choose from: {names}, or give a .yaml file.")
 
 
 def _validated(values: Mapping[str, Any], where: str) -> Settings:
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
-        raise CrossNavError(where + " ".join(map(_explain, error.errors()))) from None
+        faults = " ".join(map(_explain, error.errors()[:MOST_FAULTS]))
+        raise CrossNavError(where + faults) from None
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.safe_load(Path(path).read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise CrossNavError(f"Cannot read the settings file {path}: {error}") from None
+    values = read_yaml(path, "settings file")
     if not isinstance(values, dict | None):
         raise CrossNavError(f"{path} must hold sections of settings, such as 'mapping:'.")
     return values or {}
@@ -106,10 +110,15 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     return merged
 
 
-def _explain(error: Mapping[str, Any]) -> str:
-    name = ".".join(map(str, error["loc"]))
-    if error["type"] != "extra_forbidden":
-        return f"Setting {name} is {error['input']!r}: {error['msg']}."
-    sections = Settings().model_dump()
+def _explain(fault: Mapping[str, Any]) -> str:
+    if fault["type"] not in UNKNOWN_KEY:
+        return f"Setting {explain(fault)}"
+    name, sections = field_name(fault), Settings().model_dump()
     known = [*sections, *(f"{section}.{key}" for section in sections for key in sections[section])]
-    return f"Unknown setting {name}. Did you mean {get_close_matches(name, known, 1, 0)[0]}?"
+    if name in known:
+        section, _, key = name.partition(".")
+        return f"In a file, {name} is written as `{key}:`, indented under `{section}:`."
+    if isinstance(fault["input"], Mapping) and "ros__parameters" in fault["input"]:
+        return f"This is no ROS parameter file: leave out `{name}:` and `ros__parameters:`."
+    nearest = get_close_matches(name.lower(), known, 1, 0)[0]
+    return f"Unknown setting {name}. Did you mean {nearest}?"

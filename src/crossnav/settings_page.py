@@ -12,8 +12,9 @@ mapping:
   max_range: 4.0
 ```
 
-An unknown key or a value out of range is an error. Each node also takes the settings as ROS
-parameters, named like `mapping.max_range`. The `default` column is blank where it equals `paper`.
+An unknown or repeated key, or a value out of range, is [an error](limits.md#how-files-are-read).
+Each node also takes the settings as ROS parameters, named like `mapping.max_range`. The `default`
+column is blank where it equals `paper`.
 
 `python -m crossnav.settings_page > docs/settings.md` writes this page.
 """

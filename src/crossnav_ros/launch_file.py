@@ -9,11 +9,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import yaml
 from ament_index_python import PackageNotFoundError, get_package_prefix
 
 from crossnav.errors import CrossNavError
 from crossnav.paths import PACKAGE, share_dir
+from crossnav.sensing.topic_names import ROS_NAME
+from crossnav.user_files import read_yaml
 from crossnav_ros.processes import Program
 from crossnav_ros.visitor import absolute_namespace
 
@@ -30,20 +31,19 @@ KEYS = {
 }
 PARAMETER_KEYS = ({"name", "value", "type"}, set[str]())
 SUBSTITUTION = re.compile(r"\$\((?:(var|find-pkg-share) ([\w.-]+)\))?")
-ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class LaunchFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, included_by: tuple[str, ...] = ()) -> None:
         self.path = path
-        try:
-            content = yaml.safe_load(path.read_bytes())
-        except (OSError, yaml.YAMLError) as error:
-            raise CrossNavError(f"Cannot read the launch file {path}: {error}") from None
+        content = read_yaml(path, "launch file", typed=True)  # as upstream reads it
+        self._chain = (*included_by, os.path.realpath(path))
+        if self._chain[-1] in included_by:
+            raise self._refusal("it includes itself")
         entries = self._checked(content, "the file", {"launch"}, set())["launch"]
         self._entries = [self._entry(entry) for entry in self._list(entries, "launch")]
-        self.arguments = [str(body["name"]) for kind, body in self._entries if kind == "arg"]
+        self.arguments = [self._string(b["name"]) for kind, b in self._entries if kind == "arg"]
 
     def programs(self, arguments: Mapping[str, str]) -> list[Program]:
         """What to start. The arguments' values are plain text, and are never interpreted."""
@@ -65,7 +65,9 @@ class LaunchFile:
                     raise CrossNavError(f"{self.path.name} needs {body['name']}:=VALUE.")
                 values[body["name"]] = self._text(body["default"])
             elif kind == "set_env":
-                environment[self._text(body["name"])] = self._text(body["value"])
+                if not (name := self._text(body["name"])) or "=" in name:
+                    raise self._refusal(f"{name!r} is not the name of an environment variable")
+                environment[name] = self._text(body["value"])
             elif kind == "include":
                 programs += self._include(body)._expand(values, environment)
             elif kind == "node":
@@ -74,7 +76,7 @@ class LaunchFile:
 
     def _include(self, body: dict[str, Any]) -> "LaunchFile":
         """As upstream: all values are shared, but one with no default must be passed by name."""
-        included, passed = LaunchFile(Path(self._text(body["file"]))), set()
+        included, passed = LaunchFile(Path(self._text(body["file"])), self._chain), set()
         for entry in self._list(body.get("arg", []), "an include's arg"):
             argument = self._checked(entry, "an include's arg", {"name", "value"}, set())
             passed.add(name := self._text(argument["name"]))

@@ -105,7 +105,7 @@ def test_a_crash_is_an_error_that_is_not_scored_and_is_retried(crossnav, monkeyp
     ("old", "new", "named"),
     [
         ("chair", "piano", "episode 1: gallery.glb has no 'piano'. Its categories are: bed, chair"),
-        ("chair", "?", "episode 1: The goal '?' has no words"),
+        ("chair", "?", "episode 1 (entry 2 of the file): object_goals is ['?'"),
         ("3.7, 0, 3.4", "30, 0, 3.4", "episode 1: There is no walkable ground"),
         ("gallery.glb", "gone.glb", "episode 0: Scene file gone.glb does not exist"),
     ],
@@ -119,7 +119,7 @@ def test_a_faulty_episode_stops_the_run_before_it_starts(crossnav, hasty, old, n
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ("--sim gazebo", "sim: Input should be 'embedded' or 'habitat'"),
+        ("--sim gazebo", "sim is 'gazebo': Input should be 'embedded' or 'habitat'"),
         ("--sim habitat", "Name it with --habitat-python"),
         ("--sim habitat --habitat-python ./none", "Cannot start Habitat's Python"),
         ("--habitat-python python", "goes with --sim habitat"),

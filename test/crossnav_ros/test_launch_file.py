@@ -69,10 +69,15 @@ def test_a_wrong_argument_is_refused(arguments, complaint):
         ("arg: {name: a}", "needs a:=VALUE"),
         ("arg: {name: a, default: 1}", "1 must be text"),
         ("arg: {name: a, default: b}", "starts no node"),
+        ("arg: {name: [a]}", "must be text"),
+        ("set_env: {name: a=b, value: c}", "not the name of an environment variable"),
+        ('set_env: {name: a, value: "\\0"}', "control character"),
+        ("include: {file: a.yaml}", "includes itself"),
         ("arg: {", "Cannot read the launch file"),
     ],
 )
-def test_what_the_reader_does_not_know_is_refused(tmp_path, entry, complaint):
+def test_what_the_reader_does_not_know_is_refused(tmp_path, monkeypatch, entry, complaint):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "a.yaml").write_text(f"launch:\n- {entry}\n")
     with pytest.raises(CrossNavError, match=complaint):
         launch(tmp_path / "a.yaml", {})

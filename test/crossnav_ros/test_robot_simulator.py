@@ -15,7 +15,7 @@ from std_srvs.srv import SetBool
 
 from crossnav.errors import CrossNavError
 from crossnav.settings import load_settings
-from crossnav_bridge.documents import validate
+from crossnav.validation import validate
 from crossnav_bridge.robot.node import TRUTH
 from crossnav_bridge.robot.options import Options
 from crossnav_ros import topics

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from crossnav.errors import CrossNavError
-from crossnav_bridge.documents import validate
+from crossnav.validation import validate
 from crossnav_bridge.results import Results, difference, read_result
 from crossnav_bridge.scoring import EpisodeResult
 

@@ -10,7 +10,7 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 
 from crossnav.errors import CrossNavError
-from crossnav_bridge.documents import validate
+from crossnav.validation import validate
 from crossnav_bridge.robot.options import Options
 from crossnav_bridge.robot.publishers import EPOCH, CameraDriver, Localisation, stamp_at
 from crossnav_ros import topics

@@ -43,7 +43,7 @@ class Replay:
         self.depth, self.colour = _camera(bag, choices, semantic)
         self._tf_topics = frames.tf_topics(bag, self.depth.name)
         self.poses = self._camera_poses(choices)
-        camera = CameraSettings(
+        camera = CameraSettings.model_construct(  # a bag's topics may have any names
             depth_topic=self.depth.name, colour_topic=(self.colour or self.depth).name
         )
         # A bag does not say where the feet were, so no ground is assumed there as on a robot.

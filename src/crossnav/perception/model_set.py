@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-import yaml
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from crossnav.errors import CrossNavError
 from crossnav.paths import share_dir
 from crossnav.settings_base import Section
+from crossnav.user_files import read_yaml
+from crossnav.validation import validate
 
 
 class ModelChoice(Section):
@@ -46,13 +47,4 @@ def read_model_set(name: str) -> ModelSet:
         raise CrossNavError(
             f"There is no model set {name!r}. Give {', '.join(sorted(shipped))} or a YAML file."
         )
-    try:
-        return ModelSet.model_validate(yaml.safe_load(path.read_text(encoding="utf-8")))
-    except ValidationError as error:
-        faults = "; ".join(
-            f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}"
-            for fault in error.errors()
-        )
-        raise CrossNavError(f"The model set {path} is not valid. {faults}.") from error
-    except (OSError, UnicodeDecodeError, yaml.YAMLError) as error:
-        raise CrossNavError(f"The model set {path} is not a readable YAML file.") from error
+    return validate(ModelSet, read_yaml(path, "model set"), f"Model set {path}")

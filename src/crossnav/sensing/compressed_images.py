@@ -8,6 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from crossnav.sensing.raw_images import check_size
 from crossnav.sensing.unusable import Unusable
@@ -17,11 +19,13 @@ RVL_SIZE = struct.Struct("<II")  # columns, rows
 
 def read_picture(data: bytes) -> Image.Image:
     try:
-        picture = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
+        # Not `Image.open`, which would judge the size by its own limit, and warn.
+        picture = (PngImageFile if data.startswith(b"\x89PNG") else JpegImageFile)(io.BytesIO(data))
         check_size(*picture.size)
         picture.load()
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except (OSError, SyntaxError, ValueError):
         raise Unusable("broken", "The compressed image is not a whole JPEG or PNG.") from None
+    picture.info.pop("transparency", None)
     return picture
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from crossnav.limits import MAX_IMAGE_SIDE, MAX_PIXELS, MIN_IMAGE_SIDE
 from crossnav.sensing.unusable import Unusable
 
-MAX_PIXELS = 4096 * 4096
 BAYER = ("bayer_rggb8", "bayer_bggr8", "bayer_gbrg8", "bayer_grbg8")
 LUMA_FIRST, LUMA_SECOND = ("yuv422_yuy2", "yuyv"), ("yuv422", "uyvy")
 
@@ -47,9 +47,10 @@ def raw_pixels(image: Any) -> NDArray[Any]:
 
 
 def check_size(width: int, height: int) -> None:
-    if min(width, height) < 8 or width * height > MAX_PIXELS:
+    sides_fit = all(MIN_IMAGE_SIDE <= side <= MAX_IMAGE_SIDE for side in (width, height))
+    if not sides_fit or width * height > MAX_PIXELS:
         raise Unusable(
             "size",
-            f"The image is {width}x{height}. It must be at least 8x8, and have no more pixels "
-            "than 4096x4096.",
+            f"The image is {width}x{height}. Each side must have from {MIN_IMAGE_SIDE} to "
+            f"{MAX_IMAGE_SIDE} pixels, and the whole no more than {MAX_PIXELS:,}.",
         )

@@ -3,6 +3,7 @@
 import re
 
 TRANSPORTS = ("compressed", "compressedDepth")
+ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)  # of a topic or a service
 
 
 def is_compressed(topic: str) -> bool:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crossnav.errors import CrossNavError
-from crossnav.storage.limits import MAX_FILE_BYTES, MAX_HEADER_BYTES
+from crossnav.limits import MAX_HEADER_BYTES, MAX_MAP_BYTES
 
 MAGIC = b"CROSSNAV"
 FORMAT = 1  # rises with any change to the bytes, or to a stage's layers
@@ -31,7 +31,7 @@ class _Entry(BaseModel):
         "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64",
         "float16", "float32", "float64",
     ]  # fmt: skip
-    shape: Annotated[list[Annotated[int, Field(ge=0, le=MAX_FILE_BYTES)]], Field(max_length=8)]
+    shape: Annotated[list[Annotated[int, Field(ge=0, le=MAX_MAP_BYTES)]], Field(max_length=8)]
     crc32: int
 
     @property
@@ -85,7 +85,7 @@ def read(
         data = file.read(entry.size)
         # A layer with no rows has no data to bound the length of a row.
         row = math.prod(max(side, 1) for side in entry.shape)
-        if len(data) != entry.size or zlib.crc32(data) != entry.crc32 or row > MAX_FILE_BYTES:
+        if len(data) != entry.size or zlib.crc32(data) != entry.crc32 or row > MAX_MAP_BYTES:
             raise CrossNavError(f"It is corrupt: the layer {name!r} fails its check.")
         if wanted(name):
             layers[name] = np.frombuffer(data, entry.dtype).reshape(entry.shape)
@@ -135,5 +135,5 @@ def corrupt_header(error: ValidationError) -> CrossNavError:
 def _check_size(header: int, data: int) -> None:
     if header > MAX_HEADER_BYTES:
         raise CrossNavError(f"Its header has {header:,} bytes; the limit is {MAX_HEADER_BYTES:,}.")
-    if PREFIX.size + header + data > MAX_FILE_BYTES:
-        raise CrossNavError(f"Its layers have {data:,} bytes; the limit is {MAX_FILE_BYTES:,}.")
+    if PREFIX.size + header + data > MAX_MAP_BYTES:
+        raise CrossNavError(f"Its layers have {data:,} bytes; the limit is {MAX_MAP_BYTES:,}.")

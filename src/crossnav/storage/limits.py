@@ -1,4 +1,4 @@
-"""The limits of a map file. Saving and loading both keep to them."""
+"""Holds a map to the limits on its extent, in saving and in loading."""
 
 from collections.abc import Mapping
 
@@ -6,12 +6,8 @@ import numpy as np
 
 from crossnav.arrays import Ints
 from crossnav.errors import CrossNavError
+from crossnav.limits import MAX_BLOCKS, MAX_DISTANCE
 from crossnav.mapping.grid import BLOCK
-
-MAX_FILE_BYTES = 2 * 10**9
-MAX_HEADER_BYTES = 2**16
-MAX_DISTANCE = 10_000  # m from the frame's origin along any axis; float32 still gives millimetres
-MAX_BLOCKS = 250_000  # of 8x8x8 voxels; a house has about 2,000
 
 
 def check_extent(layers: Mapping[str, np.ndarray], voxel_size: float) -> None:

@@ -22,12 +22,12 @@ def test_an_unknown_set_lists_the_known_ones():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "the file: Input should be"),
-        (b"encoder: [", "not a readable YAML file"),
-        (b"\xff\xfe\x80", "not a readable YAML file"),
-        (b"encoder: {name: a, size: 224}", "detector: Field required"),
-        (b"encoder: {name: a, size: 2}", "encoder.size: Input should be greater"),
-        (b"encoder: {name: a, sise: 224}", "encoder.sise: Extra"),
+        (b"", "It is empty"),
+        (b"encoder: [", "is not YAML"),
+        (b"\xff\xfe\x80", "not UTF-8"),
+        (b"encoder: {name: a, size: 224}", "detector is missing"),
+        (b"encoder: {name: a, size: 2}", "encoder.size is 2: Input should be greater"),
+        (b"encoder: {name: a, sise: 224}", "encoder.sise is not a known key"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):

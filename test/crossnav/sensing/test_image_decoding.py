@@ -1,3 +1,4 @@
+import io
 import struct
 import zlib
 from contextlib import suppress
@@ -9,6 +10,7 @@ from camera_rig import compressed, compressed_depth, header, image, picture
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from PIL import Image
 
 from crossnav.sensing.colour_images import decode_colour
 from crossnav.sensing.depth_images import decode_depth
@@ -86,6 +88,14 @@ def test_other_colour_is_close(message, expected):
     assert np.abs(decode_colour(message).astype(int) - expected).max() <= 3
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_palette_with_transparency_gives_its_colours():
+    data, palette = io.BytesIO(), Image.new("P", (8, 8))
+    palette.putpalette([255, 128, 0] * 3)
+    palette.save(data, "PNG", transparency=bytes([1, 2, 3]))
+    assert decode_colour(compressed(HEAD, "png", data.getvalue()))[0, 0].tolist() == [255, 128, 0]
+
+
 def claiming(width, height):
     """A small PNG whose header says otherwise."""
     data = picture(CODES)
@@ -115,9 +125,12 @@ RAW, PNG, RVL = (
         (replace(RVL, data=RVL.data[:15]), "broken"),
         (compressed(HEAD, RVL.format, bytes(12) + struct.pack("<III", 9999, 9999, 0)), "size"),
         (compressed(HEAD, "png", claiming(5000, 5000)), "size"),
-        (compressed(HEAD, "png", claiming(50000, 50000)), "broken"),
+        (compressed(HEAD, "png", claiming(10000, 10000)), "size"),
+        (compressed(HEAD, "png", claiming(50000, 50000)), "size"),
+        (compressed(HEAD, "png", claiming(2_000_000, 8)), "size"),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_broken_image_is_refused_with_its_cause(message, cause):
     with pytest.raises(Unusable) as refusal:
         decode_depth(message)

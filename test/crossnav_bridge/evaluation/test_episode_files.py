@@ -69,6 +69,12 @@ def test_ids_run_over_the_files_in_case_sensitive_order(tmp_path, inside, given)
     assert [(one.id, one.scene_id) for one in episodes] == [(0, "5"), (1, "Z"), (2, "Z"), (3, "a")]
 
 
+def test_paths_may_be_written_as_on_windows(tmp_path):
+    entry = {**ENTRY, "scene_id": "scenes\\a.glb"}
+    (episode,) = load_episodes(write(tmp_path / "a.json", entry, furniture="models\\mine"))
+    assert (episode.scene_id, episode.furniture.parts[-2:]) == ("scenes/a.glb", ("models", "mine"))
+
+
 def test_two_splits_are_not_mixed(tmp_path):
     write(tmp_path / "val/content/a.json", ENTRY)
     write(tmp_path / "train/content/a.json", ENTRY)
@@ -94,7 +100,12 @@ def test_viewpoints_and_furniture_come_with_the_episode(tmp_path):
     ("field", "value"),
     [
         ("scene_id", " "),
+        ("scene_id", "scenes\b.glb"),
+        ("scene_id", "a" * 256),
         ("start_position", [1, 2]),
+        ("start_position", [1, 2, 1e30]),
+        ("object_goals", ["bed " * 51]),
+        ("object_goals", ["?"]),
         ("start_position", [1, 2, math.nan]),
         ("start_rotation", [0, 0, 0, 0]),
         ("start_rotation", [0.70711, 0, 0.70711, 0]),

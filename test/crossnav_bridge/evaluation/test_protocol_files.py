@@ -24,6 +24,9 @@ def test_the_shipped_protocol_is_mfmon():
         ("sliding:", "slidding:", "agent.slidding"),
         ("body_radius: 0.1", "body_radius: -1", "body_radius"),
         ("body_radius: 0.1", "body_radius: .nan", "body_radius"),
+        ("width: 640", "width: 64000", "agent: The image is 64000x640"),
+        ("hfov_degrees: 90.0", "hfov_degrees: 1e-300", "hfov_degrees"),
+        ("stuck:", "policy: {found_distanse: 1}\nstuck:", "policy.found_distanse"),
         ("stuck:", "stuck: [", "Cannot read"),
     ],
 )
@@ -39,3 +42,9 @@ def test_a_job_survives_being_launch_arguments():
     arguments = job.to_arguments()
     assert all(isinstance(value, str) for value in arguments.values())
     assert Job.from_arguments({"config": "", "method": "", **arguments}) == job
+
+
+def test_a_launch_argument_may_start_with_a_tilde(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/robot")
+    job = Job.from_arguments({"episodes": "~/a.json", "out": "~/runs"})
+    assert (str(job.episodes), str(job.out)) == ("/home/robot/a.json", "/home/robot/runs")
