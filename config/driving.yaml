@@ -11,6 +11,8 @@ mapping:
 memory:  # a narrow view gives only glimpses through doorways
   view_spacing: 0.4
   view_angle_degrees: 25.0
+stairs:
+  min_width_up: 0.3  # a narrow view shows only the outer end of a flight beside the robot
 planning:
   refusal_steps: 300
 policy:

@@ -58,7 +58,7 @@ class Cells:
     links: Ints  # (N, 8) int32: the next cell in each compass direction, or -1
     distances: Floats  # (N, 3) float32: metres to the nearest obstacle, drop and unseen ground
     sides: Ints  # (N, 8) uint8: what lies in each direction, one of walk_graph's kinds of side
-    walls: Ints  # (N, 8, 2) uint8: where a side is a wall, its nearest point in 256ths of a voxel
+    walls: Ints  # (N, 8, 2) uint8: a wall's point: 128 + 64ths of a voxel off its column's middle
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crossnav.arrays import Ints
+from crossnav.arrays import Floats, Ints
 from crossnav.mapping.key_index import grown
 from crossnav.messages import Cells
 
@@ -11,8 +11,15 @@ COMPASS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1),
 OBSTACLE, DROP, UNSEEN = range(3)  # the columns of a cell's distances
 # What lies on one side of a cell. A dip is air below the feet, whose depth the body may yet take.
 # A shadow is a strip too narrow to hide a hazard, with ground that the body can reach beyond it.
-OPEN, WALL, DIP, CLIFF, UNKNOWN, SHADOW = range(6)
+# A step is a wall no higher than a riser, told apart only for a body with a true footprint.
+OPEN, WALL, DIP, CLIFF, UNKNOWN, SHADOW, STEP = range(7)
 COLUMNS = ("positions", "states", "links", "distances", "sides", "walls")
+WALL_MIDDLE, WALL_STEPS = 128, 64  # a wall's point: the code of its column's middle, and of a voxel
+
+
+def wall_offset(codes: Ints) -> Floats:
+    """In voxels from the middle of the column beside the cell; 0 where no point is known."""
+    return np.where(codes > 0, (codes.astype(float) - WALL_MIDDLE) / WALL_STEPS, 0.0)
 
 
 class WalkGraph:

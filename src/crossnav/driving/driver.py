@@ -21,9 +21,10 @@ from crossnav.driving.surroundings import (
     rooms_along,
     surroundings,
 )
+from crossnav.driving.touch import touched
 from crossnav.driving.traction import Traction
 from crossnav.driving.trail import Trail
-from crossnav.geometry import heading, plan_distance, wrap
+from crossnav.geometry import plan_distance, wrap
 from crossnav.messages import Decision, Mode
 from crossnav.planning.routes import NO_PATH, Routes
 from crossnav.sensing.frame import Pose
@@ -36,11 +37,10 @@ SLACK = 4.0  # m of cost by which the footprint's path may stray from the best o
 PLAN_LIFE = 3  # decision periods
 JUMP = 0.25  # m between two poses in a row, which only the localisation can move
 AT_GATE = 0.15, math.radians(15)  # from the last pose before a flight, to ask for stair mode
-ONWARD = 1.0  # m of path that must be level for stair mode to end
+ONWARD, LANDING = 1.0, 2.0  # m of path, and of route, that must be level for stair mode to end
 BLOCKED_STEPS, PEEK_STEPS, SQUEEZE_STEPS, SHORT_RETREAT, LONG_RETREAT = 3, 15, 25, 6, 20
 WEDGED, TIGHT = 0.01, 0.07  # m of clearance
 WALKED = 0.2  # m round the robot at each decision
-FELT_WIDTH = 1.0  # m of obstacle that a stall stands for
 NO_POSES = np.zeros((0, 3))
 NO_COSTS = np.zeros(0)
 
@@ -55,6 +55,7 @@ class Driver:
         self._planned_at: float | None = None
         self._last: tuple[float, Floats] | None = None  # the time and the feet at the last call
         self._cell = -1
+        self._more_steps = False  # so stair mode lasts over a landing between two flights
         self._trail = Trail()
         self._blocked_steps = self._retreat_steps = self._squeeze_steps = 0
         self._peek: tuple[Goal, int] | None = None  # and the steps that it has left
@@ -64,6 +65,7 @@ class Driver:
         """Ends a search. A robot that stands on stairs keeps stair mode."""
         self._mode = self._peek = None
         self._peeked.clear()
+        self._more_steps = False
         self._routes.stairs_refused = self.stair_mode.refused = False
         if self.stair_mode.wanted and (cell := self._routes.cell_at(pose.feet)) >= 0:
             here = _flat(pose.feet, pose.yaw)
@@ -75,6 +77,7 @@ class Driver:
         self._mode = Mode.STAIR_EXPLORE if self.stair_mode.granted else decision.mode
         self._planned_at, self._cell = None, self._routes.cell_at(pose.feet)
         self._follower.follow(NO_POSES)
+        self._more_steps = decision.flight is not None
         self._squeeze_steps = max(self._squeeze_steps - 1, 0)
         if self._cell < 0:
             return Action.FORWARD, NO_PATH
@@ -89,6 +92,8 @@ class Driver:
         if travels and decision.target is not None:
             route, costs = self._routes.route(pose.feet, decision.target, self._mode, SLACK)
             if len(route):
+                heights = around.terrain.positions[route[: round(LANDING / around.rules.voxel)], 2]
+                self._more_steps |= bool(np.ptp(heights) > self._body.max_step)
                 self._travel(around, pose, route, costs)
             return Action.FORWARD, around.terrain.positions[route]
         self._peek = None
@@ -152,7 +157,7 @@ class Driver:
         ahead = around.terrain.positions[route[: round(1.2 / around.rules.voxel)]]
         if (unseen := self._unseen_beside(around, ahead)) is not None:
             self._peek = (_view(pose, unseen), PEEK_STEPS)
-        elif len(ahead) > 4:
+        elif len(ahead) > 4 and not around.on_flight:  # a flight has no other route
             self._routes.refuse(ahead[4], 2 * around.rules.voxel)
 
     def _is_blocked(self) -> bool:
@@ -186,7 +191,7 @@ class Driver:
         if not around.rules.stairs:
             return path
         on_stairs = np.flatnonzero(rooms_along(around, cell, path)[:, TO_RISER] < RISER_MARGIN)
-        if not len(on_stairs) or on_stairs[0] * SPACING > ONWARD:
+        if not self._more_steps and (not len(on_stairs) or on_stairs[0] * SPACING > ONWARD):
             self.stair_mode.release()
         if self.stair_mode.granted or not len(on_stairs):
             return path
@@ -208,20 +213,10 @@ class Driver:
         return points[apart.argmin()]
 
     def _after_stall(self, around: Surroundings, pose: Pose, asked: Velocity) -> None:
-        """Marks what stopped the robot: a stretch across its way, just outside its outline. If it
-        was squeezing past something known, that was the cause, and it tries the other way."""
-        here = np.array(around.robot)
-        if self._body.length and rooms_along(around, self._cell, here[None])[0, CLEARANCE] < WEDGED:
+        """Marks what stopped the robot. A long body that is wedged also backs out."""
+        self._routes.feel(touched(around, self._cell, pose, asked))
+        if self._body.length:
             self._retreat_steps = 0 if self._retreat_steps else SHORT_RETREAT
-            return
-        body, turn = self._body, asked.turn * self._body.length / 2
-        way = pose.yaw + heading(np.array([asked.forward, asked.left + turn]))
-        ahead, aside = (np.array([math.cos(a), math.sin(a), 0]) for a in (way, way + math.pi / 2))
-        slant = way - pose.yaw
-        extent = body.radius * (abs(math.sin(slant)) if body.length else 1)
-        extent += body.length / 2 * abs(math.cos(slant))
-        across = np.linspace(-FELT_WIDTH / 2, FELT_WIDTH / 2, 21)[:, None] * aside
-        self._routes.feel(pose.feet + (extent + 0.02) * ahead + across)
 
     def _around(self, pose: Floats, mode: Mode) -> Surroundings:
         on_flight, squeezed = self.stair_mode.granted, self._squeeze_steps > 0

@@ -25,10 +25,7 @@ DEAREST_LOOK = 6.0  # m; no view is worth wedging the body for
 # Where the goal is out of reach: m per radian, and per m of cost to look and to get on.
 FACING_GAIN, THRIFT = 1.0, (0.2, 0.03)
 GREED = 1.5  # the weight of the estimate
-NUDGED, NUDGE = (
-    (-0.06, 0.05),
-    0.033,
-)  # m; with such a clearance a pose is tried off its cell's middle
+NUDGE, FLIGHT_NUDGES = 0.033, 3  # m off its cell's middle that a tight pose is tried; halvings
 WORSE = 0.002  # m
 X, Y, YAW, CLEARANCE, SKEW = range(5)
 
@@ -40,11 +37,16 @@ def _fit(around: Surroundings, points: Floats, cell: int, yaw: float, pose: Floa
     room = measure(around, points, x, y, yaw)
     pose[X], pose[Y], pose[YAW], pose[CLEARANCE] = x, y, yaw, room.clearance
     pose[SKEW] = room.skew if around.footprint.half_length > 0 else 0.0
-    for d in range(8 if NUDGED[0] < room.clearance < NUDGED[1] else 0):
-        east, north = x + NUDGE * EAST[d], y + NUDGE * NORTH[d]
-        clearance = measure(around, points, east, north, yaw).clearance
-        if clearance > pose[CLEARANCE] + WORSE:
-            pose[X], pose[Y], pose[CLEARANCE] = east, north, clearance
+    nudge = NUDGE
+    for _ in range(FLIGHT_NUDGES if around.on_flight else 1):
+        x, y = pose[X], pose[Y]
+        tight = (3 if around.on_flight else 1.5) * nudge
+        for d in range(8 if -2 * nudge < pose[CLEARANCE] < tight else 0):
+            east, north = x + nudge * EAST[d], y + nudge * NORTH[d]
+            clearance = measure(around, points, east, north, yaw).clearance
+            if clearance > pose[CLEARANCE] + WORSE:
+                pose[X], pose[Y], pose[CLEARANCE] = east, north, clearance
+        nudge /= 2
 
 
 @njit(cache=True)

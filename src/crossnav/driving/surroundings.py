@@ -12,17 +12,27 @@ from numba import njit
 from crossnav.arrays import Floats, Ints
 from crossnav.driving.footprint import Footprint, gap
 from crossnav.loops import lean_loop
-from crossnav.mapping.grid import SUBDIVISIONS
 from crossnav.mapping.support import EAST, NORTH
 from crossnav.messages import Mode
 from crossnav.planning.routes import Routes
 from crossnav.planning.search import Rules, Terrain, may_link
-from crossnav.walk_graph import DROP, OBSTACLE, OPEN, SHADOW, UNKNOWN, UNSEEN, WALL
+from crossnav.walk_graph import (
+    DROP,
+    OBSTACLE,
+    OPEN,
+    SHADOW,
+    STEP,
+    UNKNOWN,
+    UNSEEN,
+    WALL,
+    WALL_MIDDLE,
+    WALL_STEPS,
+)
 
 if TYPE_CHECKING:
     from crossnav.settings import Settings
 
-RISER = 3  # one that may be taken: a kind of point after OBSTACLE, DROP and UNSEEN
+RISER, NOTHING = 3, 4  # kinds of point after OBSTACLE, DROP and UNSEEN; such a riser may be taken
 # m from the outline to an obstacle's measured point: as a rule, and where there is no other way.
 # Furniture has thin parts that depth misses, and a flight has little room.
 MARGINS, FLIGHT_MARGINS = (0.07, 0.055), (0.055, 0.03)
@@ -109,19 +119,23 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
                 if abs(rise) <= rules.max_step:
                     continue
                 kind, x, y = RISER, (x + p[cell, 0]) / 2, (y + p[cell, 1]) / 2
-            elif side == WALL:
-                kind = OBSTACLE
-                x += (terrain.walls[cell, d, 0] / SUBDIVISIONS - 0.5) * size
-                y += (terrain.walls[cell, d, 1] / SUBDIVISIONS - 0.5) * size
-            elif side == SHADOW or d % 2:
-                continue
+            elif side in (SHADOW, WALL, STEP) or d % 2:
+                kind = NOTHING
             else:  # an open side that may not be taken is a riser, and its edge may be anywhere
                 kind = UNSEEN if side == UNKNOWN or (side == OPEN and rise > 0) else DROP
             under = gap(footprint, x - robot[0], y - robot[1], cos, sin) < 0
-            if count < MOST_POINTS and not (under and (kind == OBSTACLE or kind == UNSEEN)):  # noqa: SIM109
+            if count < MOST_POINTS and kind != NOTHING and not (under and kind == UNSEEN):
                 up = math.copysign(1.0, rise)
                 points[count, 0], points[count, 1], points[count, 2] = x, y, kind
                 points[count, 3], points[count, 4] = up * EAST[d], up * NORTH[d]
+                count += 1
+            if kind == RISER or terrain.walls[cell, d, 0] == 0:
+                continue
+            x += (float(terrain.walls[cell, d, 0]) - WALL_MIDDLE) / WALL_STEPS * size
+            y += (float(terrain.walls[cell, d, 1]) - WALL_MIDDLE) / WALL_STEPS * size
+            if count < MOST_POINTS and gap(footprint, x - robot[0], y - robot[1], cos, sin) >= 0:
+                kind = UNSEEN if side == STEP and on_flight else OBSTACLE  # it may be a tread
+                points[count, 0], points[count, 1], points[count, 2] = x, y, kind
                 count += 1
     for at in range(queued):
         hops[queue[at]] = 0

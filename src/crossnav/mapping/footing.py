@@ -18,7 +18,8 @@ AT_START = 0.3  # m
 START_GAP = 0.7  # m between seen ground and the robot's own; no stairwell is narrower
 POCKET = 0.5  # m between seen ground and a wall
 AROUND_TREAD = np.array([(0, 0, up) for up in range(-3, 4)])
-BLANK, GROUND, WALL, OTHER = range(4)  # what a column shows
+# What a column shows. Bare is air just over the floor's level, with no floor seen under it.
+BLANK, BARE, GROUND, WALL, UNEVEN, ASSUMED = range(6)
 
 
 class Footing:
@@ -39,7 +40,7 @@ class Footing:
         corner = np.floor(feet).astype(np.int64) - [reach, reach, 0]
         height, side = math.ceil(body.height / size), 2 * reach + 1
         window = self._grid.window(corner - [0, 0, 1], corner + np.array([side, side, height]))
-        limits = (feet[2] % 1, body.max_step / size, height)
+        limits = (feet[2] % 1, body.max_step / size, body.max_climb / size, height)
         columns = _survey(window, corner - window.first * BLOCK, side, *limits)
 
         east, north = (np.ogrid[:side, :side][n] + corner[n] + 0.5 - feet[n] for n in (0, 1))
@@ -50,12 +51,16 @@ class Footing:
             wanted |= apart <= body.turning_radius + size
         level, near = wanted | (columns == GROUND), apart < RING
         if math.dist(pose.feet, self._start) < AT_START:
-            wanted |= _too_narrow(~level, START_GAP / size) & near
+            in_vain = _widened(columns == BARE, 1) & (
+                apart > pose.blind_radius
+            )  # it was looked for
+            unsafe = in_vain | _widened(columns == UNEVEN, 2)
+            wanted |= _too_narrow(~level, START_GAP / size) & near & ~unsafe
         if body.length:  # it cannot turn into a doorway and see what is just behind the jamb
-            walls = ndimage.binary_dilation(columns == WALL, np.ones((3, 3)))  # with their insides
-            wanted |= _too_narrow(~level & (columns != WALL), POCKET / size) & near & ~walls
+            walls = _widened(columns == WALL, 1)  # with their insides
+            wanted |= _pockets(level, columns, POCKET / size) & near & ~walls
         aired = _air_ground(window, corner - window.first * BLOCK, columns) + window.first * BLOCK
-        x, y = np.nonzero(wanted & (columns == BLANK))
+        x, y = np.nonzero(wanted & (columns <= BARE))
         ground = corner + np.column_stack([x, y, np.zeros_like(x)])
         if len(ground):
             self._lay(ground, int(feet[2] % 1 * SUBDIVISIONS))
@@ -86,7 +91,9 @@ class Footing:
 
 
 @njit(cache=True)
-def _survey(window: Window, corner: Ints, side: int, feet: float, step: float, height: int) -> Ints:
+def _survey(
+    window: Window, corner: Ints, side: int, feet: float, step: float, climb: float, height: int
+) -> Ints:
     """What each column of a square shows. Heights are in voxels above the corner. Assumed ground
     does not count, so that assumptions cannot build on each other."""
     columns = np.full((side, side), BLANK, np.uint8)
@@ -98,9 +105,11 @@ def _survey(window: Window, corner: Ints, side: int, feet: float, step: float, h
             known = window.evidence[row, x & 7, y & 7, z & 7] if row >= 0 else 0
             if known > 1:
                 rise = up + window.top[row, x & 7, y & 7, z & 7] / SUBDIVISIONS - feet
-                columns[i, j] = WALL if rise > step else GROUND if rise >= -step else OTHER
+                columns[i, j] = WALL if rise > climb else GROUND if abs(rise) <= step else UNEVEN
             elif (known == 1 or (known < 0 and up + 0.5 < feet)) and columns[i, j] == BLANK:
-                columns[i, j] = OTHER
+                columns[i, j] = ASSUMED if known == 1 else UNEVEN
+            elif known < 0 and up - 0.5 < feet and columns[i, j] == BLANK:
+                columns[i, j] = BARE
     return columns
 
 
@@ -122,6 +131,18 @@ def _air_ground(window: Window, corner: Ints, columns: Ints) -> Ints:
                     aired.extend([x, y, z])
                 break
     return np.array(aired, np.int64).reshape(-1, 3)
+
+
+def _pockets(level: Bools, columns: Ints, width: float) -> Bools:
+    """The narrow gaps that border on level ground, and nowhere on a sign of a drop or a step."""
+    gaps, _ = ndimage.label(_too_narrow(~level & (columns != WALL), width))
+    bare = ndimage.binary_opening(columns == BARE, np.ones((2, 2)))  # more than a view's edge
+    brinks = bare | _widened(columns == UNEVEN, 2)
+    return np.isin(gaps, np.setdiff1d(gaps[ndimage.binary_dilation(level)], [0, *gaps[brinks]]))
+
+
+def _widened(columns: Bools, by: int) -> Bools:
+    return ndimage.maximum_filter(columns, 2 * by + 1)
 
 
 def _too_narrow(gaps: Bools, width: float) -> Bools:

@@ -10,7 +10,18 @@ from numba import njit
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.loops import lean_loop
 from crossnav.mapping.grid import SUBDIVISIONS, Window
-from crossnav.walk_graph import CLIFF, COMPASS, DIP, OPEN, SHADOW, UNKNOWN, WALL
+from crossnav.walk_graph import (
+    CLIFF,
+    COMPASS,
+    DIP,
+    OPEN,
+    SHADOW,
+    STEP,
+    UNKNOWN,
+    WALL,
+    WALL_MIDDLE,
+    WALL_STEPS,
+)
 
 BRINK = 3  # voxels; an edge hides the air just beyond it, so a drop counts from this far
 BELOW = 0.3  # voxels that free air must lie under a limit to count as beyond it
@@ -58,7 +69,9 @@ def find_places(
             for z in range(high + limits.height, low - 1, -1):
                 row, c = rows[x >> 3, y >> 3, z >> 3], z & 7
                 known = evidence[row, a, b, c] if row >= 0 else 0
-                stands = known > 0 and clear >= limits.height and above < 0
+                # Noisy depth has holes along each nosing, so the air on a tread may stay unknown.
+                aired = above < 0 or (limits.outline and known > 0 and label[row, a, b, c] > 0)
+                stands = known > 0 and clear >= limits.height and aired
                 clear, above = 0 if known > 0 else clear + 1, known
                 if known == 0 or z > high or not (stands or cell[row, a, b, c]):
                     continue
@@ -106,6 +119,10 @@ def _column(
             stairs = on_stairs or window.label[row, a, b, c] > 0
             if abs(rise) <= limits.step or (place >= 0 and stairs):
                 return (OPEN if place >= 0 else UNKNOWN), place
+            if limits.outline and stairs:  # a tread that is not yet seen well
+                return UNKNOWN, place
+            if limits.outline and rise > 0:
+                return STEP, place
             return (WALL if rise > 0 else UNKNOWN if on_stairs else DIP), place
         if z > level:
             continue
@@ -124,21 +141,25 @@ def _column(
 
 @njit(cache=True, inline="always")
 def _wall_point(
-    window: Window, limits: Limits, x: int, y: int, feet: float, dx: int, dy: int
+    window: Window, limits: Limits, x: int, y: int, feet: float, dx: int, dy: int, depth: int
 ) -> tuple[int, int]:
-    """Of the points that a column holds at the body's height, the nearest to the cell beside it.
-    Without any, the wall is in the column beyond; or, if no floor shows either, it may be here."""
-    best, least = (128, 128), math.inf
-    for z in range(int(feet - limits.step), int(feet) + limits.height + 1):
-        row, a, b, c = window.rows[x >> 3, y >> 3, z >> 3], x & 7, y & 7, z & 7
-        if row < 0 or window.evidence[row, a, b, c] <= 0:
-            continue
-        east, north = int(window.across[row, a, b, c, 0]), int(window.across[row, a, b, c, 1])
-        apart = (east - 128 + SUBDIVISIONS * dx) ** 2 + (north - 128 + SUBDIVISIONS * dy) ** 2
-        if z + window.top[row, a, b, c] / SUBDIVISIONS <= feet + limits.step:
-            best = 128 + 127 * dx, 128 + 127 * dy
-        elif apart < least:
-            best, least = (east, north), apart
+    """Of the points that a column holds at the body's height, the nearest to the cell beside it,
+    as coded in `Cells.walls`. Without any, the next is tried, up to `depth` columns."""
+    best, least = (0, 0), math.inf
+    for beyond in range(depth):
+        i, j = x + beyond * dx, y + beyond * dy
+        for z in range(int(feet - limits.step), int(feet) + limits.height + 1):
+            row, a, b, c = window.rows[i >> 3, j >> 3, z >> 3], i & 7, j & 7, z & 7
+            if row < 0 or window.evidence[row, a, b, c] <= 0:
+                continue
+            east = (window.across[row, a, b, c, 0] + 0.5) / SUBDIVISIONS - 0.5 + beyond * dx
+            north = (window.across[row, a, b, c, 1] + 0.5) / SUBDIVISIONS - 0.5 + beyond * dy
+            apart = (east + dx) ** 2 + (north + dy) ** 2
+            if z + window.top[row, a, b, c] / SUBDIVISIONS > feet + limits.step and apart < least:
+                least = apart
+                best = WALL_MIDDLE + int(east * WALL_STEPS), WALL_MIDDLE + int(north * WALL_STEPS)
+        if least < math.inf:
+            break
     return best
 
 
@@ -173,14 +194,17 @@ def link_places(
                 )
                 if reach == 1:
                     side = beyond
-                elif reach <= BRINK and side == UNKNOWN and beyond != WALL:
+                elif reach <= BRINK and side == UNKNOWN and beyond not in (WALL, STEP):
                     side = SHADOW if beyond == OPEN else DIP if beyond == CLIFF else beyond
                 elif reach <= BRINK and side == UNKNOWN and limits.outline and on_stairs:
                     side = SHADOW  # behind a nosing, up to the wall
                 elif reach == 2 and side == UNKNOWN and limits.outline:
-                    side = WALL  # noise leaves a strip along each wall unsure
-            if side == WALL and limits.outline:
-                wall = _wall_point(window, limits, x + dx, y + dy, feet, dx, dy)
+                    side = beyond  # noise leaves a strip along each wall unsure
+            if side in (WALL, STEP) and limits.outline:
+                wall = _wall_point(window, limits, x + dx, y + dy, feet, dx, dy, 2)
+                wall = wall if wall[0] else (WALL_MIDDLE, WALL_MIDDLE)
+            elif side == CLIFF and limits.outline:  # a railing may stand at the edge
+                wall = _wall_point(window, limits, x + dx, y + dy, feet, dx, dy, 1)
             if side != sides[n, d] or link != links[n, d]:
                 relinked[x, y] = differs[n] = True
             differs[n] |= wall[0] != walls[n, d, 0] or wall[1] != walls[n, d, 1]
@@ -210,7 +234,7 @@ def measure_hazards(places: Places, distances: Floats, ids: Ints, size: float, m
                     obstacle = min(obstacle, distances[link, 0] + length)
                     drop = min(drop, distances[link, 1] + length)
                     unseen = min(unseen, distances[link, 2] + length)
-                elif side == WALL:
+                elif side in (WALL, STEP):
                     obstacle = min(obstacle, length)
                 elif side == UNKNOWN:
                     unseen = min(unseen, length)

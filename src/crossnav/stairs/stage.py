@@ -15,6 +15,7 @@ from crossnav.stairs.limits import beyond_limits, blind_descent
 from crossnav.stairs.risers import Riser
 from crossnav.stairs.traversal import Traversal
 from crossnav.stairs.treads import whole_treads
+from crossnav.stairs.width import across_turns
 from crossnav.walk_graph import WalkGraph
 
 if TYPE_CHECKING:
@@ -130,7 +131,10 @@ class StairPerception:
         promoted = self._graph.positions[fresh]
         if self._robot.continuous:
             treads = whole_treads(self._traversal.risers, feet, self._voxel)
-            promoted = np.vstack([promoted, treads], dtype=np.float32)
+            turns = across_turns(
+                self._graph, self._traversal.in_sight, feet, self._robot, self._voxel
+            )
+            promoted = np.vstack([promoted, treads, turns], dtype=np.float32)
         return promoted, self._traversal.frontier()
 
     def _end_traversal(self) -> Floats:

@@ -29,6 +29,11 @@ class Traversal:
     def rise(self) -> float:
         return abs(self.risers[-1].heights[1] - self.risers[0].heights[0])
 
+    @property
+    def in_sight(self) -> list[Riser]:
+        """The confirmed risers, and the one that may begin the next flight."""
+        return [*self.risers, self._lead] if self._lead else self.risers
+
     def extend(self, steps: list[Riser]) -> None:
         """Takes in better views of its risers, and the risers that continue it."""
         way = np.sign(self.risers[0].rise)
@@ -43,19 +48,25 @@ class Traversal:
                 continue
             self.cells = np.union1d(self.cells, step.cells)
         leads = [step for step in onward if follows(step, self.risers[-1], DEEPEST_LANDING)]
-        self._lead = max(leads, key=lambda step: step.width, default=None)
+        # A glimpse comes and goes with noise.
+        kept = self._lead
+        kept = kept if kept and follows(kept, self.risers[-1], DEEPEST_LANDING) else None
+        self._lead = max(leads, key=lambda step: step.width, default=kept)
 
     def frontier(self) -> tuple[Candidate, ...]:
-        """The leading edge, then the treads before it: the greatest vertical progress first."""
+        """The leading edge, then the treads before it: the greatest vertical progress first. The
+        place before a riser that is not yet confirmed has no strength."""
         last = self.risers[-1]
         places = [_beyond(last, BEYOND_EDGE), *(_beyond(r, 0.1) for r in reversed(self.risers))]
-        if self._lead is not None:  # it can be told from a box only from in front
-            places.insert(0, Flight((self._lead,)).entrance().position)
         direction = np.append(last.direction, np.sign(last.rise))
-        return tuple(
-            Candidate(Kind.STAIR_FRONTIER, place, direction, float(len(self.risers)))
-            for place in places[:MOST_TARGETS]
-        )
+        count = float(len(self.risers))
+        targets = [Candidate(Kind.STAIR_FRONTIER, place, direction, count) for place in places]
+        if self._lead is not None:  # it can be told from a box only from in front
+            before = Flight((self._lead,)).entrance()
+            targets.insert(
+                0, Candidate(Kind.STAIR_FRONTIER, before.position, before.direction, 0.0)
+            )
+        return tuple(targets[:MOST_TARGETS])
 
     def _continues(self, step: Riser, steps: list[Riser]) -> bool:
         last = self.risers[-1]
