@@ -1,0 +1,1 @@
+"""All that knows the truth: simulators, episodes, scoring and reports."""

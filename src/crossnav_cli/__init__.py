@@ -1,0 +1,1 @@
+"""The `crossnav` command. Nothing imports this package."""

@@ -1,0 +1,1 @@
+"""From a camera driver's messages and TF to checked, posed frames in metres."""
