@@ -8,9 +8,6 @@ sensing:
   pose_noise: 0.01
 mapping:
   max_range: 3.0  # farther off, noise would thicken walls by more than a voxel
-memory:  # a narrow view gives only glimpses through doorways
-  view_spacing: 0.4
-  view_angle_degrees: 25.0
 stairs:
   min_width_up: 0.3  # a narrow view shows only the outer end of a flight beside the robot
 planning:

@@ -9,6 +9,7 @@ uint32 frame_id
 Cells cells
 float32[] cleared  # x, y, z of each surface voxel now seen to be empty
 Candidate[] frontiers  # all traversable and descend frontiers
+FloorPlan plan
 float32[] closures  # x, y, z of each place on the ground that was open and is blocked now
 uint8 fit  # of the map to what the camera sees
 uint64 map_id  # differs for each new map; cell ids from another map mean nothing

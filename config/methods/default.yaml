@@ -3,16 +3,17 @@ stairs:
   risers_without_cue: 3
   lone_steps: true
 memory:
-  view_spacing: 0.9
+  new_surface: 0.5
+  object_memory: true
   outline_missed: true
-  live_steps: 100000
   history_pois: 12
   history_similarity: 0.7
-  live_similarity: 0.5
 planning:
-  stair_penalty: 0.3
-  expanded_penalty: 0.4
+  stair_penalty: 0.1
+  expanded_penalty: 0.2
 policy:
+  shortest_search: true
+  found_belief: 0.66
   level_scans: false
   frontier_cells: 4
   found_similarity: 0.85

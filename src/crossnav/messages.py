@@ -1,6 +1,6 @@
 """What the stages tell each other. Each message answers the frame whose id it carries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from crossnav.actions import Action, Outcome
@@ -45,7 +45,7 @@ class Candidate:
     kind: Kind
     position: Floats  # (3,): on the ground for a frontier, on the object for a POI
     direction: Floats  # (3,): the way to look, past a frontier or along the sight line to a POI
-    strength: float  # cells of a frontier, risers of a flight, evidence for a POI
+    strength: float  # cells of a frontier, risers of a flight, evidence or chance for a POI
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,15 @@ class Cells:
 
 
 @dataclass(frozen=True)
+class FloorPlan:
+    """The surroundings from above, at the height of the feet."""
+
+    corner: Floats  # (3,) where x and y are least
+    square: float  # m
+    tops: Ints  # (N, N) uint8, by x and y; see mapping.floor_plan
+
+
+@dataclass(frozen=True)
 class MapUpdate:
     """From voxel mapping: what one frame changed."""
 
@@ -69,6 +78,7 @@ class MapUpdate:
     cells: Cells
     cleared: Floats  # (M, 3) float32 centres of surface voxels now seen to be empty
     frontiers: tuple[Candidate, ...]  # all traversable and descend frontiers
+    plan: FloorPlan | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -103,6 +113,15 @@ class Sighting:
     mask_fill: float  # the share of the box that the mask covers with valid depth
     at_border: bool
     similarity: float  # what the fused features there say of the goal
+    belief: float = 1.0  # from all views of the object, if there is an object memory
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A remembered object of any class."""
+
+    name: str
+    position: Floats  # (3,)
 
 
 @dataclass(frozen=True)
@@ -112,6 +131,7 @@ class MemoryReport:
     frame_id: int
     sightings: tuple[Sighting, ...]
     pois: tuple[Candidate, ...]  # all Live and History POIs
+    things: tuple[Thing, ...] = ()
 
 
 @dataclass(frozen=True)

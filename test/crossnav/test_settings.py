@@ -26,7 +26,7 @@ def test_a_file_changes_only_what_it_names(tmp_path, encoding):
     path.write_bytes(text.encode(encoding))
     changes = {"mapping": {"max_range": 4.0}, "memory": {"live_score": 0.6}}
     assert load_settings("default", path) == load_settings("default", overrides=changes)
-    assert load_settings("default", path).memory.view_spacing > 0
+    assert load_settings("default", path).memory.new_surface > 0
 
 
 @pytest.mark.parametrize(

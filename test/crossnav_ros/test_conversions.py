@@ -52,7 +52,9 @@ def test_reports(assert_identical, seed, n):
         rng.integers(6, size=(n, 8), dtype=np.uint8),
         rng.integers(256, size=(n, 8, 2), dtype=np.uint8),
     )
-    update = m.MapUpdate(seed, cells, points(rng, 2 * n), candidates(rng, n))
+    tops = rng.integers(256, size=(128, 128), dtype=np.uint8)
+    plan = m.FloorPlan(rng.normal(size=3), 0.2, tops) if n else None
+    update = m.MapUpdate(seed, cells, points(rng, 2 * n), candidates(rng, n), plan=plan)
     assert_identical(
         update, reports.map_update_from_ros(sent(reports.map_update_to_ros(update, HEADER)))
     )
@@ -65,10 +67,11 @@ def test_reports(assert_identical, seed, n):
         stairs, reports.stair_report_from_ros(sent(reports.stair_report_to_ros(stairs, HEADER)))
     )
     sightings = tuple(
-        m.Sighting(*rng.normal(size=(2, 3)), *rng.random(3).tolist(), k % 2 == 0, rng.random())
+        m.Sighting(*rng.normal(size=(2, 3)), *rng.random(3).tolist(), k % 2 == 0, 0.3, 0.6)
         for k in range(n)
     )
-    memory = m.MemoryReport(seed, sightings, candidates(rng, n))
+    things = tuple(m.Thing("é" * k, rng.normal(size=3)) for k in range(n))
+    memory = m.MemoryReport(seed, sightings, candidates(rng, n), things)
     assert_identical(
         memory, reports.memory_report_from_ros(sent(reports.memory_report_to_ros(memory, HEADER)))
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from crossnav.arrays import Floats, Ints
 from crossnav.errors import CrossNavError
+from crossnav.mapping.floor_plan import draw_plan
 from crossnav.mapping.footing import Footing
 from crossnav.mapping.frontiers import Frontiers
 from crossnav.mapping.grid import BLOCK, VoxelGrid
@@ -44,7 +45,9 @@ class VoxelMapping:
         marked = [self._label_stairs(stairs)] if stairs else []
         marked += [self._footing.assume(frame)] if self._footing else []
         cells = self._walkable.refresh([seen, *(Change.of(v) for v in marked if len(v))])
-        return MapUpdate(frame.id, cells, self._centres(cleared), self._frontiers.update(cells))
+        plan = draw_plan(self._grid, frame.pose.feet) if s.policy.shortest_search else None
+        frontiers = self._frontiers.update(cells)
+        return MapUpdate(frame.id, cells, self._centres(cleared), frontiers, plan=plan)
 
     def snapshot(self) -> Cells:
         graph = self._walkable.graph

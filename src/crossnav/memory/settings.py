@@ -6,17 +6,17 @@ from crossnav.settings_base import Section
 
 
 class MemorySettings(Section):
-    view_spacing: float = Field(
+    new_surface: float = Field(
         default=0.0,
         ge=0,
-        le=3,
-        description="m; the models skip a view this near to one that they saw",
-    )
-    view_angle_degrees: float = Field(
-        default=50.0, gt=0, le=180, description="unless it is turned so far"
+        le=10,
+        description="square metres; the models skip a view that shows less that is new to them",
     )
     view_lifetime: int = Field(
-        default=300, ge=1, le=2000, description="frames after which they look at it again"
+        default=2000, ge=1, description="frames after which a surface is new to them again"
+    )
+    object_memory: bool = Field(
+        default=False, description="keep objects of every class, with evidence from all views"
     )
     sighting_range: float = Field(default=7.0, gt=0, le=20, description="m")
     live_score: float = Field(

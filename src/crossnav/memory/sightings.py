@@ -1,7 +1,5 @@
 """Turns what the models find in one frame into sightings in 3D."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import ndimage
 
@@ -9,7 +7,7 @@ from crossnav.arrays import Bools, Floats
 from crossnav.messages import Sighting
 from crossnav.perception.interfaces import Detection
 from crossnav.sensing.frame import Frame
-from crossnav.sensing.sampling import sample
+from crossnav.sensing.sampling import Samples
 
 BORDER = 0.1  # of the image's size; a mask centred in this band is mostly out of view
 FEWEST_PATCHES, CONVINCING_PATCHES = 3, 6
@@ -33,14 +31,8 @@ def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) 
     return detections
 
 
-def lift(
-    frame: Frame,
-    detection: Detection,
-    mask: Bools,
-    max_range: float,
-    similarity_at: Callable[[Floats], Floats],
-) -> Sighting | None:
-    samples = sample(frame, max_range, mask)
+def lift(frame: Frame, detection: Detection, mask: Bools, samples: Samples) -> Sighting | None:
+    """Its similarity is left to the caller."""
     if len(points := samples.points) < 8:
         return None
     middle = points[np.argmin(np.linalg.norm(points - np.median(points, axis=0), axis=1))]
@@ -50,7 +42,6 @@ def lift(
     left, top, right, bottom = detection.box
     box_area = max((right - left) * (bottom - top), 1)
     centre = np.array([samples.rows.mean(), samples.columns.mean()]) / frame.depth.shape
-    similarities = np.sort(similarity_at(points))
     return Sighting(
         position=middle,
         nearest=nearest,
@@ -58,6 +49,10 @@ def lift(
         image_share=box_area / frame.depth.size,
         mask_fill=int(np.count_nonzero(mask & (frame.depth > 0))) / box_area,
         at_border=bool(np.abs(centre - 0.5).max() > 0.5 - BORDER),
-        # The better half: features blur, so an object's rim takes on its background's.
-        similarity=float(similarities[len(similarities) // 2 :].mean()) if len(similarities) else 0,
+        similarity=0.0,
     )
+
+
+def better_half(similarities: Floats) -> float:
+    """Its mean. Features blur, so an object's rim takes on its background's."""
+    return float(np.sort(similarities)[len(similarities) // 2 :].mean()) if len(similarities) else 0

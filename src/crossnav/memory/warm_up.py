@@ -12,7 +12,7 @@ SIDE = 16  # pixels
 
 
 def warm_up_memory() -> None:
-    settings = Settings.model_validate({"memory": {"view_spacing": 1.0}})
+    settings = Settings.model_validate({"memory": {"new_surface": 0.1, "object_memory": True}})
     memory = SemanticMemory(settings, load_object_models(PerceptionSettings(source="truth")))
     frame = Frame(
         id=0,

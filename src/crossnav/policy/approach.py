@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossnav.arrays import Floats
-from crossnav.geometry import heading, plan_distance
+from crossnav.geometry import heading, plan_distance, wrap
 from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.motions import Progress, is_at, look, turn_round
@@ -17,6 +17,8 @@ MODE = Mode.POI_NAVIGATION
 RING = np.radians([0, 35, -35, 70, -70, 110, -110, 180])
 BACK = np.array([1.6, 2.3, 3.2, 4.5, 6.0])
 DETOURS = np.concatenate([4 * np.abs(RING), 20 * BACK])  # m of travel that each is worse by
+IN_THE_CLEAR = 0.85  # the share of that which is waived if the floor's plan shows no wall there
+WATCHED = 2.4  # m from a POI within which the object memory gets every view of it
 MOST_VIEWS = 3
 FLICKER = 5  # steps for which noise may close a way
 TALLEST = 1.8  # m from a floor to the middle of an object that belongs to it
@@ -32,17 +34,25 @@ class Spot:
 
 def choose_poi(context: Context, better_than: int) -> tuple[Candidate, int] | None:
     """The best reachable POI and its rank: Live then History here, then the same elsewhere."""
+    pois = open_pois(context, better_than)
+    options = [
+        (_rank(context, poi), spot.price - 10 * min(poi.strength, 1), n)
+        for n, (poi, spot) in enumerate(pois)
+    ]
+    return (pois[min(options)[2]][0], min(options)[0]) if options else None
+
+
+def open_pois(context: Context, better_than: int = NO_POI) -> list[tuple[Candidate, Spot]]:
     pois = [
         poi
         for poi in context.evidence.pois
         if poi not in context.rejected and _rank(context, poi) < better_than
     ]
-    options = [
-        (_rank(context, poi), spot.price - 10 * min(poi.strength, 1), n)
-        for n, (poi, spot) in enumerate(zip(pois, _spots(context, pois, []), strict=True))
+    return [
+        (poi, spot)
+        for poi, spot in zip(pois, _spots(context, pois, []), strict=True)
         if spot is not None and (spot.close or poi not in context.postponed)
     ]
-    return (pois[min(options)[2]], min(options)[0]) if options else None
 
 
 def _rank(context: Context, poi: Candidate) -> int:
@@ -64,6 +74,10 @@ def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[
         costs[np.linalg.norm(reach.places - place, axis=1) < 0.5] = math.inf
     prices = costs.reshape(-1, len(DETOURS)) + DETOURS
     places = reach.places.reshape(-1, len(DETOURS), 3)
+    for n, poi in enumerate(pois):
+        for m in np.flatnonzero(prices[n, 1 : len(RING)] < math.inf) + 1:
+            if _has_clear_view(context, places[n, m], poi):
+                prices[n, m] -= IN_THE_CLEAR * DETOURS[m]
     return [
         Spot(places[n, best], prices[n, best], best <= len(RING)) if row[best] < math.inf else None
         for n, row in enumerate(prices)
@@ -71,10 +85,15 @@ def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[
     ]
 
 
+def _has_clear_view(context: Context, place: Floats, poi: Candidate) -> bool:
+    storey = context.survey.storey_of(poi.position)
+    return storey is not None and storey.has_clear_view(place, poi.position, 0.25)
+
+
 def approach(context: Context, poi: Candidate) -> Behaviour[None]:
     """Verification runs on every frame, so this ends only if the goal is not there."""
     used: list[Floats] = []
-    close = False
+    close, turned_at = False, np.full(3, np.inf)
     while len(used) < MOST_VIEWS:
         progress, spot, misses = Progress(context), None, 0
         while True:
@@ -84,8 +103,17 @@ def approach(context: Context, poi: Candidate) -> Behaviour[None]:
             spot = spot if context.drives and 0 < misses <= FLICKER else latest
             if spot is None or is_at(context, spot.place, 0.25) or progress.stalled():
                 break
-            near = plan_distance(context.pose.feet, poi.position) < context.settings.found_distance
-            yield Move(MODE, context.travel_tilt, target=spot.place, attend=near or context.drives)
+            feet, s = context.pose.feet, context.settings
+            apart = plan_distance(feet, poi.position) if _rank(context, poi) < 2 else math.inf
+            at_hand = apart < s.found_distance and plan_distance(feet, turned_at) > 0.45
+            if at_hand and not context.drives and _has_clear_view(context, feet, poi):
+                turned_at = feet  # a turn may save the rest of the way
+                yield from look(
+                    context, MODE, heading(poi.position - feet), context.pose.tilt, True
+                )
+            off = abs(wrap(heading(poi.position - feet) - context.pose.yaw))
+            watch = apart < s.found_distance or (apart < WATCHED and off < math.pi / 4)
+            yield Move(MODE, context.travel_tilt, target=spot.place, attend=watch or context.drives)
         if spot is None or (used and not spot.close):
             break
         used.append(spot.place)

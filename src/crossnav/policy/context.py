@@ -19,6 +19,7 @@ from crossnav.messages import (
     StairReport,
     TravelCosts,
 )
+from crossnav.policy.survey import Survey
 from crossnav.sensing.frame import Pose
 
 if TYPE_CHECKING:
@@ -91,20 +92,28 @@ class Context:
         self.settled = Tried(settings.policy.same_target)  # those not worth a second try
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
         self.postponed = Tried(1.5 * settings.policy.same_target)  # left for later
+        self.survey = Survey(settings)
+        self.spent: list[Floats] = []  # lookouts; kept across goals
+        self.looks = 0  # glances so far
         self.flight: Candidate | None = None  # the entrance of the flight being taken
         self.last_way = -1.0  # of the last floor change: down comes first until there is one
 
     def reach(
-        self, points: Sequence[Floats] | Floats, radius: float, half_height: float, mode: Mode
+        self,
+        points: Sequence[Floats] | Floats,
+        radius: float,
+        half_height: float,
+        mode: Mode,
+        start: Floats | None = None,
     ) -> TravelCosts:
-        """The reachable place nearest to each point, and its cost."""
+        """The reachable place nearest to each point, and its cost from the robot or `start`."""
         count = len(points)
         if not count:
             return TravelCosts(np.zeros(0), np.zeros((0, 3)))
         regions = Regions(
             np.array(points, float), np.full(count, radius), np.full(count, half_height)
         )
-        costs = self.travel_costs(self.pose.feet, regions, mode)
+        costs = self.travel_costs(self.pose.feet if start is None else start, regions, mode)
         self.stairs_refused = costs.stairs_refused
         return costs
 

@@ -107,7 +107,9 @@ def _prices(context: Context, frontiers: Sequence[Candidate], reach: TravelCosts
     return reach.costs + s.turn_cost * np.array(turns) - s.size_bonus * np.array(sizes)
 
 
-def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None]:
+def visit(
+    context: Context, frontier: Candidate, route: Route, may_be_outbid: bool = True
+) -> Behaviour[None]:
     """Goes to the frontier, locked on it while it lasts, and looks past it."""
     progress = Progress(context)
     steps = 0
@@ -118,7 +120,7 @@ def visit(context: Context, frontier: Candidate, route: Route) -> Behaviour[None
             return
         frontier = latest
         contenders = [frontier]
-        if _priority(context, frontier, route) is Priority.THIS_FLOOR:
+        if may_be_outbid and _priority(context, frontier, route) is Priority.THIS_FLOOR:
             contenders += [
                 f for f in frontiers if _priority(context, f, route) is Priority.THIS_FLOOR
             ]

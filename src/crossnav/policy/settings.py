@@ -7,6 +7,16 @@ from crossnav.settings_base import Section
 
 class PolicySettings(Section):
     use_stairs: bool = Field(default=True, description="false keeps the robot on its floor")
+    shortest_search: bool = Field(
+        default=False, description="weigh chances against travel, in place of fixed priorities"
+    )
+    knowledge: bool = Field(default=True, description="in that, use what rooms and floors suggest")
+    least_gain: float = Field(
+        default=0.6, gt=0, description="square metres of unseen space that are worth going to see"
+    )
+    glance_gain: float = Field(
+        default=1.0, gt=0, description="and that are worth a turn on the way"
+    )
     travel_tilt_degrees: float = Field(
         default=-30.0, ge=-60, le=0, description="of the camera, under way"
     )
@@ -36,6 +46,9 @@ class PolicySettings(Section):
         default=0.9, gt=0, le=3, description="m from a POI to its viewing spot"
     )
     found_score: float = Field(default=0.7, ge=0, le=1, description="the least score of a find")
+    found_belief: float = Field(
+        default=0.0, ge=0, le=0.85, description="in the object; above 0.63 it takes a second look"
+    )
     found_distance: float = Field(
         default=1.3, gt=0, le=5, description="m to the object's near side"
     )

@@ -2,18 +2,19 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crossnav.actions import Outcome
 from crossnav.arrays import Floats
 from crossnav.goals import clean_goal
-from crossnav.messages import Candidate, Decision, MapUpdate, MemoryReport, Mode, StairReport
-from crossnav.policy.approach import NO_POI, approach, choose_poi
+from crossnav.messages import Decision, MapUpdate, MemoryReport, Mode, StairReport
+from crossnav.policy.approach import NO_POI
 from crossnav.policy.climbing import enter_flight
-from crossnav.policy.context import Behaviour, Context, Move, TravelCostService
-from crossnav.policy.exploration import choose_frontier, open_frontiers, visit
+from crossnav.policy.context import Context, Move, TravelCostService
+from crossnav.policy.exploration import open_frontiers
 from crossnav.policy.motions import scan
+from crossnav.policy.orders import Priorities, ShortestSearch, Task
 from crossnav.policy.reasons import after_full_search, when_stuck
 from crossnav.policy.rounds import Rounds
 from crossnav.policy.verification import Verifier
@@ -27,18 +28,12 @@ LEVEL_FRAMES = 3
 LEANING = math.radians(12)
 
 
-@dataclass(frozen=True)
-class _Task:
-    moves: Behaviour[None]
-    rank: int = NO_POI  # only a POI of a lower rank takes over
-    candidate: Candidate | None = None
-
-
 class NavigationPolicy:
     def __init__(self, settings: "Settings") -> None:
         self._context = Context(settings)
         self._goal: str | None = None
-        self._task: _Task | None = None
+        self._task: Task | None = None
+        self._order = Priorities(self._context, "")
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
         self._travels: deque[bool] = deque(maxlen=STUCK_STEPS)  # whether each move was no look
         self._rounds = Rounds()
@@ -49,6 +44,8 @@ class NavigationPolicy:
 
     def set_goal(self, text: str) -> None:
         self._goal = clean_goal(text)
+        order = ShortestSearch if self._context.settings.shortest_search else Priorities
+        self._order = order(self._context, self._goal)
         self._context.rejected.clear()
         self._context.postponed.clear()
         self._trail.clear()
@@ -72,6 +69,7 @@ class NavigationPolicy:
         context, frame_id = self._context, update.frame_id
         context.pose, context.update, context.stairs = pose, update, stairs
         context.evidence, context.travel_costs = evidence, travel_costs
+        context.survey.take(update.plan if context.flight is None else None)
         if self._goal is None:
             return Decision(frame_id, Mode.IDLE, flight=context.flight)
         self._trail.append(pose.feet)
@@ -84,7 +82,7 @@ class NavigationPolicy:
                 if proofs:
                     best = max(proofs, key=lambda sighting: sighting.score)
                     return self._end(frame_id, Outcome.SUCCESS, best.position)
-            self._task = self._poi_task(self._task.rank if self._task else NO_POI) or self._task
+            self._task = self._order.takeover(self._task) or self._task
         if self._is_stuck():
             return replace(self._end(frame_id, Outcome.STUCK), reason=when_stuck(context))
         if (move := self._next_move()) is None:
@@ -98,7 +96,7 @@ class NavigationPolicy:
     def _next_move(self) -> Move | None:
         if self._task is not None and (move := next(self._task.moves, None)) is not None:
             return move
-        while (task := self._poi_task(NO_POI) or self._exploration_task()) is not None:
+        while (task := self._order.takeover(None) or self._exploration_task()) is not None:
             self._task = task
             if (move := next(task.moves, None)) is not None:
                 return move
@@ -107,31 +105,25 @@ class NavigationPolicy:
                 tried.add(task.candidate)
         return None
 
-    def _poi_task(self, better_than: int) -> _Task | None:
-        if (choice := choose_poi(self._context, better_than)) is None:
-            return None
-        poi, rank = choice
-        return _Task(approach(self._context, poi), rank, poi)
-
-    def _exploration_task(self) -> _Task | None:
+    def _exploration_task(self) -> Task | None:
         context = self._context
         if not self._scanned:
             self._scanned = True
-            return _Task(scan(context))
-        if (choice := choose_frontier(context)) is not None:
-            return _Task(visit(context, *choice), candidate=choice[0])
+            return Task(scan(context))
+        if (task := self._order.next_task()) is not None:
+            return task
         for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
-                return _Task(enter_flight(context, entrance), candidate=entrance)
+                return Task(enter_flight(context, entrance), candidate=entrance)
         # What was given up on may work from another side. A long body gives up on more, so
         # it also tries again before its rounds.
         if self._retries < 2 and (revisit := self._rounds.next_visit(context)) is not None:
-            return _Task(revisit)
+            return Task(revisit)
         if self._retries:
             self._retries -= 1
             for tried in (context.visited, context.rejected, context.postponed):
                 tried.clear()
-            return _Task(scan(context))
+            return Task(scan(context))
         return None
 
     def _is_on_level_ground(self) -> bool:

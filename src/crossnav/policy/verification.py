@@ -47,7 +47,9 @@ class Verifier:
         )
 
     def _is_plain(self, sighting: Sighting) -> bool:
-        return sighting.image_share >= self._settings.found_image_share and not sighting.at_border
+        s = self._settings
+        large = sighting.image_share >= s.found_image_share
+        return large and not sighting.at_border and sighting.belief >= s.found_belief
 
     def _is_at_hand(self, sighting: Sighting, pose: Pose) -> bool:
         off_heading = abs(wrap(heading(sighting.position - pose.camera) - pose.yaw))

@@ -23,10 +23,12 @@ class Samples:
         return self.rows * shape[0] // height, self.columns * shape[1] // width
 
 
-def sample(frame: Frame, max_range: float, mask: np.ndarray | None = None) -> Samples:
+def sample(
+    frame: Frame, max_range: float, mask: np.ndarray | None = None, across: int | None = None
+) -> Samples:
     """Pixels with valid depth in range. A mask confines them, as densely as its size needs."""
     area = frame.depth.size if mask is None else int(np.count_nonzero(mask))
-    stride = max(1, round(area**0.5 / SAMPLES_ACROSS))
+    stride = max(1, round(area**0.5 / (across or SAMPLES_ACROSS)))
     lattice = (slice(stride // 2, None, stride),) * 2
     valid = (frame.depth[lattice] > 0) & (frame.depth[lattice] <= max_range)
     if mask is not None:

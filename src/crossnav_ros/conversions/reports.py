@@ -6,15 +6,18 @@ import numpy as np
 from lifelong_crossnav import msg
 from std_msgs.msg import Header
 
+from crossnav.mapping.floor_plan import SQUARES
 from crossnav.messages import (
     Candidate,
     Cells,
+    FloorPlan,
     Kind,
     MapUpdate,
     MemoryReport,
     Sighting,
     StairCue,
     StairReport,
+    Thing,
 )
 from crossnav_ros.conversions.basics import (
     array_from_ros,
@@ -70,6 +73,19 @@ def cells_from_ros(cells: msg.Cells) -> Cells:
     )
 
 
+def plan_to_ros(plan: FloorPlan | None) -> msg.FloorPlan:
+    if plan is None:
+        return msg.FloorPlan()
+    tops = array_to_ros(plan.tops, np.uint8)
+    return msg.FloorPlan(corner=point_to_ros(plan.corner), square=plan.square, tops=tops)
+
+
+def plan_from_ros(plan: msg.FloorPlan) -> FloorPlan | None:
+    if not plan.square:
+        return None
+    return FloorPlan(point_from_ros(plan.corner), plan.square, array_from_ros(plan.tops, SQUARES))
+
+
 def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:
     return msg.MapUpdate(
         header=header,
@@ -77,6 +93,7 @@ def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:
         cells=cells_to_ros(update.cells),
         cleared=array_to_ros(update.cleared, np.float32),
         frontiers=candidates_to_ros(update.frontiers),
+        plan=plan_to_ros(update.plan),
     )
 
 
@@ -86,6 +103,7 @@ def map_update_from_ros(update: msg.MapUpdate) -> MapUpdate:
         cells=cells_from_ros(update.cells),
         cleared=array_from_ros(update.cleared, 3),
         frontiers=candidates_from_ros(update.frontiers),
+        plan=plan_from_ros(update.plan),
     )
 
 
@@ -132,6 +150,7 @@ def sighting_to_ros(sighting: Sighting) -> msg.Sighting:
         mask_fill=float(sighting.mask_fill),
         at_border=bool(sighting.at_border),
         similarity=float(sighting.similarity),
+        belief=float(sighting.belief),
     )
 
 
@@ -144,6 +163,7 @@ def sighting_from_ros(sighting: msg.Sighting) -> Sighting:
         mask_fill=sighting.mask_fill,
         at_border=sighting.at_border,
         similarity=sighting.similarity,
+        belief=sighting.belief,
     )
 
 
@@ -153,9 +173,11 @@ def memory_report_to_ros(report: MemoryReport, header: Header) -> msg.MemoryRepo
         frame_id=report.frame_id,
         sightings=[sighting_to_ros(sighting) for sighting in report.sightings],
         pois=candidates_to_ros(report.pois),
+        things=[msg.Thing(name=t.name, position=point_to_ros(t.position)) for t in report.things],
     )
 
 
 def memory_report_from_ros(report: msg.MemoryReport) -> MemoryReport:
     sightings = tuple(sighting_from_ros(sighting) for sighting in report.sightings)
-    return MemoryReport(report.frame_id, sightings, candidates_from_ros(report.pois))
+    things = tuple(Thing(thing.name, point_from_ros(thing.position)) for thing in report.things)
+    return MemoryReport(report.frame_id, sightings, candidates_from_ros(report.pois), things)

@@ -1,0 +1,96 @@
+"""Runs the detector on a frame, and turns what it finds into sightings and remembered objects."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.mapping.key_index import voxel_keys
+from crossnav.memory.feature_map import FeatureMap
+from crossnav.memory.objects import Objects
+from crossnav.memory.settings import MemorySettings
+from crossnav.memory.sight import Camera
+from crossnav.memory.sightings import better_half, lift, outline_goal
+from crossnav.messages import Sighting
+from crossnav.perception.interfaces import Detection, ObjectModels, Query
+from crossnav.perception.naming import category_name
+from crossnav.sensing.frame import Frame
+from crossnav.sensing.sampling import sample
+
+BUILDING = {"wall", "floor", "ceiling", "door_frame", "railing", "stairs", "window"}
+LEAST_AGREEMENT = 0.05  # a box that the features deny still counts for so much
+OTHERS_ACROSS = 16  # samples across the mask of something that is not the goal
+
+
+class Wanted(NamedTuple):
+    name: str
+    query: Query
+    label: str | None  # the detector's class for it
+
+
+class Spotter:
+    def __init__(self, settings: MemorySettings, models: ObjectModels) -> None:
+        self._settings, self._models = settings, models
+        self._query_for = cache(models.encoder.query)
+
+    def spot(
+        self,
+        frame: Frame,
+        features: Floats,
+        goal: Wanted | None,
+        fused: FeatureMap,
+        objects: Objects,
+    ) -> tuple[Sighting, ...]:
+        """The sightings of the goal. With an object memory, all classes go into `objects`."""
+        s, camera = self._settings, Camera.of(frame)
+        found = self._detections(frame, features, goal)
+        names = {goal.label: goal.name} if goal else {}
+        named = [(names.get(d.label) or category_name(d.label), d) for d in found]
+        kept = [
+            (name, detection)
+            for name, detection in named
+            if (goal and name == goal.name)
+            or (name not in BUILDING and not objects.is_settled(name, detection, camera))
+        ]
+        masks = self._models.masker.masks(frame, [pair[1] for pair in kept]) if kept else []
+        sightings = []
+        for (name, detection), mask in zip(kept, masks, strict=True):
+            wanted = goal if goal and name == goal.name else None
+            samples = sample(frame, s.sighting_range, mask, None if wanted else OTHERS_ACROSS)
+            if (sighting := lift(frame, detection, mask, samples)) is None:
+                continue
+            query = wanted.query if wanted else self._query_for(name)
+            if s.object_memory:
+                patches = np.unique(np.stack(samples.grid_cells(features.shape[:2])), axis=1)
+                agreement = better_half(query.similarity(features[patches[0], patches[1]]))
+                spread = np.linalg.norm((samples.points - sighting.position)[:, :2], axis=1)
+                weight = detection.score * max(agreement, LEAST_AGREEMENT)
+                radius = float(np.sort(spread)[len(spread) * 4 // 5])
+                sighting = replace(
+                    sighting, belief=objects.add(name, sighting, radius, weight, camera)
+                )
+            if wanted:
+                stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
+                sightings.append(replace(sighting, similarity=better_half(stored)))
+        if s.object_memory:
+            asked = np.zeros(len(objects.rows), bool)
+            for name in objects.names():
+                if (goal and name == goal.name) or self._models.detector.label_for(name):
+                    asked |= objects.named(name)
+            objects.note_misses(camera, named, asked)
+        return tuple(sightings)
+
+    def _detections(self, frame: Frame, features: Floats, goal: Wanted | None) -> list[Detection]:
+        s, detector = self._settings, self._models.detector
+        found = detector.detect(frame) if s.object_memory else []
+        if goal is None:
+            return found
+        similarity = goal.query.similarity(features)
+        if not s.object_memory and goal.label is not None and similarity.max() >= s.detector_hint:
+            found = [d for d in detector.detect(frame) if d.label == goal.label]
+        boxed = any(d.label == goal.label and d.score >= s.live_score for d in found)
+        if goal.label is None or (s.outline_missed and not boxed):
+            found += outline_goal(goal.name, similarity, s.open_similarity, frame)
+        return found

@@ -1,0 +1,82 @@
+"""What the things seen so far suggest about where a goal is, by `config/knowledge.yaml`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+
+from crossnav.arrays import Floats
+from crossnav.paths import share_dir
+from crossnav.perception.naming import category_name
+
+GRADES = {"usually": 0.85, "sometimes": 0.35}
+STRAY_THING, STRAY_ROOM, STRAY_FLOOR = 0.02, 0.12, 0.08  # the chance of what is not listed
+TRUST = 0.6  # the things of one room are no independent witnesses
+NO_IDEA = 0.55  # the chance that a floor has a goal of which nothing is known
+
+
+class Tables(NamedTuple):
+    in_room: dict[str, Floats]  # for each thing, the chance that each kind of room has it
+    on_floor: dict[str, Floats]  # the same for each kind of floor
+    above: Floats  # (floors, floors); each row sums to 1
+    below: Floats
+
+
+@cache
+def _tables() -> Tables:
+    known = yaml.safe_load((share_dir() / "config" / "knowledge.yaml").read_bytes())
+    rooms, floors = known["rooms"], known["floors"]
+    things = sorted({name for room in rooms.values() for name in _listed(room)})
+    in_room = _chances(rooms.values(), things, STRAY_THING)
+    has_room = _chances([floor["rooms"] for floor in floors.values()], list(rooms), STRAY_ROOM)
+    on_floor = 1 - (1 - has_room[:, :, None] * in_room).prod(axis=1)
+    above, below = (
+        _chances([floor[way] for floor in floors.values()], list(floors), STRAY_FLOOR)
+        for way in ("above", "below")
+    )
+    return Tables(
+        dict(zip(things, in_room.T, strict=True)),
+        dict(zip(things, on_floor.T, strict=True)),
+        *(way / way.sum(axis=1, keepdims=True) for way in (above, below)),
+    )
+
+
+def _listed(entry: Mapping[str, str]) -> dict[str, float]:
+    return {category_name(n): GRADES[grade] for grade, s in entry.items() for n in s.split(",")}
+
+
+def _chances(entries: Iterable[Mapping[str, str]], names: Sequence[str], stray: float) -> Floats:
+    return np.array([[row.get(name, stray) for name in names] for row in map(_listed, entries)])
+
+
+class Knowledge:
+    """About one goal. For a goal that the table lacks, all places are alike."""
+
+    def __init__(self, goal: str) -> None:
+        self._tables = _tables()
+        words = category_name(goal).split("_")  # "the red sofa" is still a sofa
+        names = (category_name(" ".join(words[n:])) for n in range(len(words)))
+        self._goal = next((name for name in names if name in self._tables.in_room), None)
+
+    def odds_near(self, thing: str) -> float:
+        """How many times likelier than in any room the goal is in the room of that thing."""
+        in_room = self._tables.in_room
+        if self._goal is None or thing not in in_room or thing == self._goal:
+            return 1.0
+        goal, room = in_room[self._goal], in_room[thing] / in_room[thing].sum()
+        return float(np.clip(room @ goal / goal.mean(), 0.2, 5.0))
+
+    def chance_on_floor(self, things: Iterable[str], way: int = 0) -> float:
+        """That the goal is on the floor with those things, or on the next up (1) or down (-1)."""
+        tables = self._tables
+        if self._goal is None:
+            return NO_IDEA
+        kinds = np.ones(len(tables.above))
+        for thing in sorted(set(things) & tables.on_floor.keys() - {self._goal}):
+            kinds = kinds * tables.on_floor[thing] ** TRUST
+        kinds /= kinds.sum()
+        if way:
+            kinds = kinds @ (tables.above if way > 0 else tables.below)
+        return float(kinds @ tables.on_floor[self._goal])

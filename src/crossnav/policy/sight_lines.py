@@ -1,0 +1,109 @@
+"""Lines of sight across a floor plan, and how much unseen space lies along them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from crossnav.arrays import Floats, Ints
+from crossnav.mapping.floor_plan import SEARCHED, UNSEEN
+
+RAYS = 60
+WALL = 9  # decimetres; what is this high may be a wall, of which the camera saw the lower part
+FREE_PATH = 2.5  # m that sight carries into unseen space, on average
+WALL_RUN, WALL_REACH, WALL_DIRECTIONS = 4, 12, 32  # squares seen, squares assumed beyond them
+FAINT = 0.03
+
+
+class Fan(NamedTuple):
+    """The squares that each ray from a square's middle passes, with no diagonal steps."""
+
+    offsets: Ints  # (RAYS, N, 2)
+    ranges: Floats  # (RAYS, N), m; inf past the end
+    areas: Floats  # (RAYS, N), the square metres that the ray stands for there
+    clarity: Floats  # (RAYS, N), the chance that the ray gets through an unseen square
+
+
+class Sight(NamedTuple):
+    tops: Ints
+    walls: Floats  # the chance that an unseen square is a wall
+    fan: Fan
+    eye: float  # m above the floor
+
+
+def ray_angles() -> Floats:
+    return (np.arange(RAYS) + 0.5) * math.tau / RAYS
+
+
+def make_fan(square: float, reach: float) -> Fan:
+    angles = ray_angles()
+    headings = np.column_stack([np.cos(angles), np.sin(angles)])
+    borders = (np.arange(math.ceil(reach / square) + 1) + 0.5) * square
+    crossings = (borders / np.abs(headings)[..., None]).reshape(RAYS, -1)
+    order = np.argsort(crossings, axis=1, kind="stable")
+    entries = np.take_along_axis(crossings, order, axis=1)
+    steps = np.eye(2)[order // len(borders)] * np.sign(headings)[:, None]
+    lengths, ranges = np.diff(entries), (entries[:, :-1] + entries[:, 1:]) / 2
+    return Fan(
+        offsets=np.cumsum(steps, axis=1).astype(np.int64),
+        ranges=np.where(ranges <= reach, ranges, np.inf),
+        areas=lengths * ranges * math.tau / RAYS,
+        clarity=np.exp(-lengths / FREE_PATH),
+    )
+
+
+@njit(cache=True)
+def likely_walls(tops: Ints) -> Floats:
+    """Walls tend to run on straight, so the unseen corner of a room is no more than a corner."""
+    walls, margin = np.zeros(tops.shape), WALL_REACH + 1
+    angles = np.arange(WALL_DIRECTIONS) * math.tau / WALL_DIRECTIONS
+    east, north = np.cos(angles), np.sin(angles)
+    longer = np.maximum(np.abs(east), np.abs(north))
+    east, north = east / longer, north / longer
+    for i in range(margin, len(tops) - margin):
+        for j in range(margin, tops.shape[1] - margin):
+            for d in range(WALL_DIRECTIONS if WALL <= tops[i, j] < UNSEEN else 0):
+                for n in range(-WALL_RUN, WALL_REACH + 1):
+                    x, y = i + round(n * east[d]), j + round(n * north[d])
+                    if not (WALL <= tops[x, y] < UNSEEN if n <= 0 else tops[x, y] == UNSEEN):
+                        break
+                    if n > 0:
+                        walls[x, y] = max(walls[x, y], 1 - 0.6 * n / WALL_REACH)
+    return walls
+
+
+@njit(cache=True)
+def cast(sight: Sight, worth: Floats, i: int, j: int, shown: Floats) -> Floats:
+    """For each ray from a square, the `worth` of the unseen space that it would show.
+
+    Unless `shown` is empty, it is raised to the chance that each unseen square comes into view.
+    """
+    tops, walls, fan, eye = sight
+    gains = np.zeros(RAYS)
+    for ray in range(RAYS):
+        chance, horizon = 1.0, -np.inf
+        for n in range(fan.ranges.shape[1]):
+            x, y, far = i + fan.offsets[ray, n, 0], j + fan.offsets[ray, n, 1], fan.ranges[ray, n]
+            if far == np.inf or not (0 <= x < len(tops) and 0 <= y < len(tops)) or chance < FAINT:
+                break
+            if tops[x, y] == UNSEEN:
+                if (SEARCHED - eye) / far > horizon:
+                    gains[ray] += chance * worth[x, y] * fan.areas[ray, n]
+                    if len(shown):
+                        shown[x, y] = max(shown[x, y], chance)
+                chance *= fan.clarity[ray, n] * (1 - walls[x, y])
+            elif tops[x, y] >= WALL:
+                break
+            else:
+                horizon = max(horizon, (tops[x, y] / 10 - eye) / far)
+    return gains
+
+
+@njit(cache=True)
+def gains_from(sight: Sight, worth: Floats, squares: Ints) -> Floats:
+    """The worth of a look all round from each square."""
+    gains, nothing = np.zeros(len(squares)), np.zeros((0, 0))
+    for n in range(len(squares)):
+        gains[n] = cast(sight, worth, squares[n, 0], squares[n, 1], nothing).sum()
+    return gains

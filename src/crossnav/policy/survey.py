@@ -1,0 +1,45 @@
+"""The plans of all the floors that the robot has been on."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.messages import FloorPlan
+from crossnav.policy.storey import Storey, is_storey
+
+if TYPE_CHECKING:
+    from crossnav.settings import Settings
+
+SAME_LEVEL = 0.12  # m; less than a riser
+LEAST_AREA = 6.0  # square metres of floor; more than a landing
+MOST_HIDDEN = 20_000
+
+
+class Survey:
+    def __init__(self, settings: "Settings") -> None:
+        self._eye, self._reach = settings.body.camera_height, settings.mapping.max_range - 0.4
+        self._hidden = np.zeros((0, 3))
+        self.storeys: list[Storey] = []
+        self.here: Storey | None = None  # none between floors
+
+    def take(self, plan: FloorPlan | None) -> None:
+        self.here = None
+        if plan is None:
+            return
+        others = [s for s in self.storeys if abs(s.height - plan.corner[2]) > SAME_LEVEL]
+        is_known = len(others) < len(self.storeys)
+        if is_known or not others or is_storey(plan, LEAST_AREA):
+            self.here = Storey(plan, self._eye, self._reach, self._hidden)
+            self.storeys = [*others, self.here]
+
+    def storey_of(self, point: Floats) -> Storey | None:
+        """The floor that something stands on, or hangs above."""
+        below = [s for s in self.storeys if -0.15 < point[2] - s.height < 2.2]
+        return max(below, key=lambda storey: storey.height, default=None)
+
+    def write_off(self, points: Floats) -> None:
+        """Makes less of unseen squares that a look has failed to show, such as behind glass."""
+        self._hidden = np.vstack([self._hidden, points])[-MOST_HIDDEN:]
+        if self.here is not None:
+            self.take(self.here.plan)
