@@ -12,6 +12,8 @@ launch:
 - arg: {name: perception, default: "", description: "neural, or truth in a simulator."}
 - arg: {name: models, default: "", description: "A model set in config/models, or a file."}
 - arg: {name: config, default: "", description: "A YAML file of settings, over all the others."}
+- arg: {name: map, default: "", description: "A map file: loaded if it exists, and saved to."}
+- arg: {name: save_period, default: "", description: "Seconds between two saves of that map."}
 - arg: {name: rviz, default: "false", description: "true opens the shipped RViz view."}
 
 # Idle BLAS and OpenMP threads spin, and would take the cores from the other nodes.
@@ -38,6 +40,8 @@ launch:
     - {name: camera, value: $(var camera), type: str}
     - {name: method, value: $(var method), type: str}
     - {name: config, value: $(var config), type: str}
+    - {name: map, value: $(var map), type: str}
+    - {name: save_period, value: $(var save_period), type: str}
     - {name: perception.source, value: $(var perception), type: str}
     - {name: perception.models, value: $(var models), type: str}
 - node: {<<: *stage, exec: rgbd_ingest}

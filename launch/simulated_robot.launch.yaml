@@ -16,6 +16,8 @@ launch:
 - arg: {name: perception, default: "", description: "neural or truth."}
 - arg: {name: models, default: "", description: "A model set in config/models, or a file."}
 - arg: {name: config, default: "", description: "A YAML file of settings, over all the others."}
+- arg: {name: map, default: "", description: "A map file: loaded if it exists, and saved to."}
+- arg: {name: save_period, default: "", description: "Seconds between two saves of that map."}
 - arg: {name: rviz, default: "false", description: "true opens the shipped RViz view."}
 - arg: {name: use_sim_time, default: "true", description: "The nodes follow the simulator's clock."}
 - arg: {name: domain, default: "70", description: "The ROS domain. crossnav launch picks a free one."}

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from crossnav.navigator import Navigator
 from crossnav.perception.loading import load_object_models, load_stair_segmenter
 from crossnav.settings import Settings
+from crossnav_bridge.episode_run import EpisodeRun
 from crossnav_bridge.episodes import Episode
 from crossnav_bridge.evaluation import Evaluation, begin_episode
 from crossnav_bridge.referee import Referee
@@ -39,17 +40,9 @@ class Player:
         self._scenes.close()
 
     def _play(self, episode: Episode, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
-        run = begin_episode(episode, self._scenes, self._settings)
-        while not run.finished:
-            navigator.set_goal(run.goal)
-            verdict = None
-            while verdict is None:
-                command = navigator.step(run.observe())
-                decision = navigator.decision
-                assert decision is not None
-                verdict = run.apply(command.action, decision.found, decision.outcome)
-                after_step(run)
-        return run.result()
+        return play_moves(
+            begin_episode(episode, self._scenes, self._settings), navigator, after_step
+        )
 
     def _drive(self, episode: Episode, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
         run = RobotRun(episode, self._scenes, self._settings)
@@ -59,6 +52,19 @@ class Player:
             while run.apply(drive.step()) is None:
                 after_step(run)
         return run.result()
+
+
+def play_moves(run: EpisodeRun, navigator: Navigator, after_step: Watcher) -> EpisodeResult:
+    while not run.finished:
+        navigator.set_goal(run.goal)
+        verdict = None
+        while verdict is None:
+            command = navigator.step(run.observe())
+            decision = navigator.decision
+            assert decision is not None
+            verdict = run.apply(command.action, decision.found, decision.outcome)
+            after_step(run)
+    return run.result()
 
 
 def run_here(evaluation: Evaluation) -> None:

@@ -31,6 +31,8 @@ class Outcome(str, Enum):
     NOTHING_LEFT_TO_EXPLORE = "nothing_left_to_explore"
     STAIRS_NOT_TAKEN = "stairs_not_taken"  # all else was searched; the decision says why
     STUCK = "stuck"
+    UNREACHABLE = "unreachable"  # no known way leads to a place that was asked for
+    NOT_LOCALISED = "not_localised"  # the camera contradicts a loaded map
     OUT_OF_STEPS = "out_of_steps"
     CANCELLED = "cancelled"
     WRONG_OBJECT = "wrong_object"

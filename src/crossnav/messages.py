@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+import numpy as np
+
 from crossnav.actions import Action, Outcome
 from crossnav.arrays import Bools, Floats, Ints
 
@@ -79,6 +81,8 @@ class MapUpdate:
     cleared: Floats  # (M, 3) float32 centres of surface voxels now seen to be empty
     frontiers: tuple[Candidate, ...]  # all traversable and descend frontiers
     plan: FloorPlan | None = field(default=None, kw_only=True)
+    # (K, 3) float32: all places on the ground that were open, and are blocked now
+    closures: Floats = field(default_factory=lambda: np.zeros((0, 3), np.float32))
 
 
 @dataclass(frozen=True)

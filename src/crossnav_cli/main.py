@@ -6,7 +6,7 @@ import sys
 import typer
 
 from crossnav.errors import CrossNavError
-from crossnav_cli import bench, benchmark, graph, maps, replay
+from crossnav_cli import bench, benchmark, graph, lifelong, maps, replay
 
 app = typer.Typer(
     help="Find a sequence of objects in an unknown building with several floors.",
@@ -25,6 +25,8 @@ app.command()(graph.find)
 app.command()(replay.replay)
 app.add_typer(maps.app, name="map")
 app.command()(graph.doctor)
+bench.app.command()(lifelong.restarts)
+bench.app.command()(lifelong.endurance)
 app.add_typer(bench.app, name="bench")
 
 

@@ -1,4 +1,4 @@
-"""The commands that read a saved map."""
+"""The commands that read a saved map, or save and load a running graph's."""
 
 import json
 from pathlib import Path
@@ -6,9 +6,14 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="Inspect a saved map.", no_args_is_help=True)
+from crossnav_cli.graph import Namespace
+
+app = typer.Typer(help="Inspect, save and load maps.", no_args_is_help=True)
 
 Map = Annotated[Path, typer.Argument(metavar="MAP", help="A map file.")]
+Kept = Annotated[
+    Path | None, typer.Argument(metavar="[MAP]", help="By default the file given at launch.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Models = Annotated[str, typer.Option(metavar="SET", help="The model set that made the map.")]
 
@@ -72,3 +77,49 @@ def view(
     else:
         viewer.write_picture(path, text, models, picture)
         typer.echo(f"Wrote {picture}.")
+
+
+@app.command()
+def publish(
+    path: Map,
+    text: Annotated[str, typer.Option(help="Also show what is like this text.")] = "",
+    models: Models = "default",
+) -> None:
+    """Publish a map for RViz, with no graph running."""
+    from crossnav_ros.map_publisher import publish_map
+
+    publish_map(path, text, models)
+
+
+@app.command()
+def show(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help='"" clears the layer.')],
+    namespace: Namespace = None,
+) -> None:
+    """Show in RViz what is like a text, in a running graph's map or a published one."""
+    from crossnav_ros import requests, topics
+
+    typer.echo(
+        f"{requests.request(topics.SHOW_TEXT, namespace, text=text).matches:,} voxels match."
+    )
+
+
+@app.command()
+def save(path: Kept = None, namespace: Namespace = None) -> None:
+    """Save a running graph's map."""
+    from crossnav_ros import requests, topics
+
+    typer.echo(f"Saved {requests.request(topics.SAVE_MAP, namespace, path=_whole(path)).path}.")
+
+
+@app.command()
+def load(path: Kept = None, namespace: Namespace = None) -> None:
+    """Replace a running graph's map. That ends its search."""
+    from crossnav_ros import requests, topics
+
+    typer.echo(f"Loaded {requests.request(topics.LOAD_MAP, namespace, path=_whole(path)).path}.")
+
+
+def _whole(path: Path | None) -> str:
+    """The graph has another working folder."""
+    return "" if path is None else str(path.expanduser().absolute())

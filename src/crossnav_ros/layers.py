@@ -25,11 +25,11 @@ KIND_COLOURS = {
 
 
 def voxel_cloud(centres: Floats, states: Ints, header: Header) -> PointCloud2:
-    return _cloud(centres, state_colours(states), header)
+    return cloud(centres, state_colours(states), header)
 
 
 def similarity_cloud(centres: Floats, probability: Floats, header: Header) -> PointCloud2:
-    return _cloud(centres, similarity_colours(probability), header)
+    return cloud(centres, similarity_colours(probability), header)
 
 
 def candidate_markers(candidates: Sequence[Candidate], header: Header) -> MarkerArray:
@@ -68,7 +68,7 @@ def path_line(path: Floats, header: Header) -> Path:
     return Path(header=header, poses=poses)
 
 
-def _cloud(points: Floats, colours: Ints, header: Header) -> PointCloud2:
+def cloud(points: Floats, colours: Ints, header: Header) -> PointCloud2:
     rows = np.zeros((len(points), 4), "<f4")
     rows[:, :3] = points
     raw = rows.view(np.uint8)

@@ -9,6 +9,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from crossnav.settings import Settings, load_settings
+from crossnav.storage.keeping import Keeping
+from crossnav.validation import validate
 
 BUILT_IN = ("use_sim_time", "start_type_description_service")
 
@@ -26,9 +28,17 @@ def take_parameters(node: Node) -> dict[str, Any]:
 
 
 def read_settings(node: Node) -> Settings:
-    settings = settings_from_parameters(take_parameters(node))
+    return read_parameters(node)[0]
+
+
+def read_parameters(node: Node) -> tuple[Settings, Keeping]:
+    given = take_parameters(node)
+    own = {name: given.pop(name) for name in Keeping.model_fields if name in given}
+    keeping = validate(Keeping, own, "Wrong argument")
+    settings = settings_from_parameters(given)
     declare_settings(node, settings)
-    return settings
+    declare_settings(node, keeping)
+    return settings, keeping
 
 
 def settings_from_parameters(given: dict[str, Any]) -> Settings:
@@ -47,7 +57,7 @@ def settings_from_parameters(given: dict[str, Any]) -> Settings:
     return load_settings(str(method), file, overrides, **presets)
 
 
-def declare_settings(node: Node, settings: Settings) -> None:
+def declare_settings(node: Node, settings: BaseModel) -> None:
     """Show the values in force as read-only parameters."""
     for name, value, description in _flatten(settings, ""):
         descriptor = ParameterDescriptor(

@@ -15,8 +15,9 @@ from crossnav.actions import Outcome
 from crossnav.errors import CrossNavError
 from crossnav.goals import clean_goal
 from crossnav.messages import Decision, Mode
+from crossnav.policy.missions import Mission, clean_place
 from crossnav_ros import topics
-from crossnav_ros.conversions.basics import point_to_ros
+from crossnav_ros.conversions.basics import point_from_ros, point_to_ros
 from crossnav_ros.graph_node import GraphNode
 
 INVALID_GOAL = FindObjects.Result.INVALID_GOAL
@@ -33,13 +34,29 @@ class Search:
     """One request."""
 
     handle: Any
-    goals: list[str] = field(default_factory=list)
+    missions: list[Mission] = field(default_factory=list)
     found: list[Any] = field(default_factory=list)
     steps: int = 0
 
     @property
+    def mission(self) -> Mission:
+        return self.missions[len(self.found)]
+
+    @property
     def goal(self) -> str:
-        return self.goals[len(self.found)]
+        mission = self.mission
+        return (
+            mission if isinstance(mission, str) else "x {:.2f}, y {:.2f}, z {:.2f}".format(*mission)
+        )
+
+
+def missions_of(request: FindObjects.Goal) -> list[Mission]:
+    if request.goals and request.place:
+        raise CrossNavError("Give goals or a place, not both.")
+    if not (request.goals or request.place):
+        raise CrossNavError("The list of goals is empty.")
+    places = [clean_place(point_from_ros(point)) for point in request.place]
+    return [*map(clean_goal, request.goals), *places]
 
 
 class SearchServer:
@@ -49,12 +66,13 @@ class SearchServer:
     """
 
     def __init__(
-        self, node: GraphNode, set_goal: Callable[[str], None], cancel: Callable[[], None]
+        self, node: GraphNode, set_goal: Callable[[Mission], None], cancel: Callable[[], None]
     ) -> None:
         self._node, self._set_goal, self._cancel = node, set_goal, cancel
         self._requests: deque[Any] = deque()
         self._search: Search | None = None
-        self._stopped: list[Any] = []  # requests that the stop service has overtaken
+        self._stopped: list[Any] = []  # requests that `stop_all` has overtaken
+        self._why_stopped = ""
         self._results: dict[bytes, Future] = {}
         self._announcements = node.publisher(topics.SEARCH)
         self.id = 0  # of the newest request
@@ -75,7 +93,7 @@ class SearchServer:
         if self._search and self._search.handle.is_cancel_requested:
             self.stop("The search was cancelled.")
         elif self._search and self._search.handle in self._stopped:
-            self.stop(STOPPED)
+            self.stop(self._why_stopped)
         elif self._requests:
             self._start(self._requests.popleft())
         else:
@@ -87,9 +105,11 @@ class SearchServer:
             self._cancel()
             self._end(self._search, Outcome.CANCELLED.value, reason)
 
-    def stop_all(self) -> None:
+    def stop_all(self, reason: str) -> None:
         """Ends the search and the requests that wait, at the next `advance`."""
-        self._stopped = [*self._requests, *([self._search.handle] if self._search else [])]
+        search, self._why_stopped = self._search, reason
+        self._stopped = [*self._requests, *([search.handle] if search else [])]
+        self._node.spinner.wake()
 
     def follow(self, decision: Decision) -> None:
         """Report on a decision, and go on to the next goal if it reached one."""
@@ -105,7 +125,7 @@ class SearchServer:
         else:
             assert decision.found is not None
             search.found.append(point_to_ros(decision.found))
-            if len(search.found) == len(search.goals):
+            if len(search.found) == len(search.missions):
                 self._end(search, Outcome.SUCCESS.value, "")
             else:
                 self._begin_goal(search)
@@ -115,9 +135,7 @@ class SearchServer:
         self._results[bytes(handle.goal_id.uuid)] = Future(executor=self._node.spinner)
         handle.execute()
         try:
-            search.goals = [clean_goal(text) for text in handle.request.goals]
-            if not search.goals:
-                raise CrossNavError("The list of goals is empty.")
+            search.missions = missions_of(handle.request)
         except CrossNavError as error:
             # ROS gives a rejected request no reason, so it is accepted and then aborted.
             self._end(search, INVALID_GOAL, str(error))
@@ -130,7 +148,7 @@ class SearchServer:
         search.steps = 0
         self._announce("")
         try:
-            self._set_goal(search.goal)
+            self._set_goal(search.mission)
         except CrossNavError as error:
             self._end(search, INVALID_GOAL, str(error))
         else:
@@ -145,7 +163,6 @@ class SearchServer:
         return CancelResponse.ACCEPT
 
     def _announce(self, goal: str) -> None:
-        self.goal = goal  # the one in force, or empty
         self._announcements.publish(msg.Search(id=self.id, goal=goal))
 
     def _send_feedback(self, search: Search, mode: Mode) -> None:

@@ -11,10 +11,12 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 
 from crossnav_ros import topics
 from crossnav_ros.conversions.basics import stamp_from_ros
-from crossnav_ros.graph_node import GraphNode
+from crossnav_ros.graph_node import GraphNode, run_node
+from crossnav_ros.jobs import Jobs
 from crossnav_ros.lockstep import Join
+from crossnav_ros.map_part import MapPart
 from crossnav_ros.pace import Inbox, Lockstep, RealTime
-from crossnav_ros.parameters import read_settings
+from crossnav_ros.parameters import read_parameters
 from crossnav_ros.topics import Service, Topic
 
 Step = Callable[..., None]
@@ -25,7 +27,9 @@ class StageNode(GraphNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.settings = read_settings(self)
+        self.settings, self.keeping = read_parameters(self)
+        self.jobs = Jobs(self.spinner)
+        self.part: MapPart | None = None  # for a stage that holds a part of the map
         continuous = self.settings.robot.continuous
         self.pace = RealTime(self, self.settings) if continuous else Lockstep(self)
         self._steps: list[tuple[Inbox, Step]] = []
@@ -36,9 +40,22 @@ class StageNode(GraphNode):
         """Make a new, empty stage."""
         raise NotImplementedError
 
-    def run(self) -> int:
+    @classmethod
+    def main(cls) -> int:
+        """A map that is refused ends the node as wrong settings do."""
+        return run_node(lambda: cls().begin())  # type: ignore[call-arg]
+
+    def begin(self) -> "StageNode":
+        """With a map file, a stage is never empty: the next save would empty the file."""
         self.reset()
+        if self.part is not None:
+            self.part.start()
+        return self
+
+    def run(self) -> int:
         self.pace.start()
+        if self.part is not None:
+            self.part.serve()
         # Offered last, so that whoever sees this service knows that the node is ready.
         self.serve(topics.reset_service(self.get_name()), self._on_reset)
         while True:
@@ -46,6 +63,8 @@ class StageNode(GraphNode):
 
     def advance(self) -> bool:
         """Do one piece of work, if there is any."""
+        if self.jobs.advance():
+            return True
         for inbox, step in self._steps:
             if (messages := inbox.take()) is not None:
                 start = time.monotonic()
@@ -104,7 +123,7 @@ class StageNode(GraphNode):
         self._reset_stamp = stamp_from_ros(request.stamp)
         for inbox, _ in self._steps:
             inbox.clear()
-        self.reset()
+        self.begin()
         return response
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PointStamped
 from lifelong_crossnav import msg, srv
 from lifelong_crossnav.action import FindObjects
 from nav_msgs.msg import Path
@@ -75,6 +76,9 @@ CANDIDATE_LAYER = Topic("layers/candidates", MarkerArray, LAYER)
 PATH_LAYER = Topic("layers/path", Path, LAYER)
 IMAGE_LAYER = Topic("layers/image", Image, STREAM)
 MODE_LAYER = Topic("layers/mode", Marker, LAYER)
+TEXT_LAYER = Topic("layers/text", PointCloud2, LAYER)
+FLOOR_LAYERS = [Topic(f"layers/floor_{number}", PointCloud2, LAYER) for number in range(1, 7)]
+CLICKED_POINT = Topic("clicked_point", PointStamped, NEWEST)
 
 FIND_OBJECTS = "find_objects"
 SEARCH_FEEDBACK = Topic(
@@ -88,6 +92,9 @@ SET_GOAL = Service("semantic_memory/set_goal", srv.SetGoal)
 QUERY_MEMORY = Service("semantic_memory/query", srv.QueryMemory)
 GET_TRAVEL_COSTS = Service("planner/get_travel_costs", srv.GetTravelCosts)
 GET_PATH = Service("planner/get_path", srv.GetPath)
+SAVE_MAP = Service("save_map", srv.SaveMap)
+LOAD_MAP = Service("load_map", srv.LoadMap)
+SHOW_TEXT = Service("show_text", srv.ShowText)
 STOP = Service("motion_guard/stop", Trigger)
 STAIR_MODE = Service("stair_mode", SetBool)  # the base offers it
 
@@ -100,7 +107,23 @@ STAGE_NODES = (
     "stair_perception",
     "planner",
 )
+# The nodes that hold a part of the map, and its name in the file. Mapping loads first, since the
+# last two then ask it for the cells.
+MAP_PARTS = {
+    "voxel_mapping": "geometry",
+    "semantic_memory": "features",
+    "stair_perception": "stairs",
+    "planner": "routes",
+}
 
 
 def reset_service(node: str) -> Service:
     return Service(f"{node}/reset", srv.Reset)
+
+
+def save_layers_service(node: str) -> Service:
+    return Service(f"{node}/save_layers", srv.SaveLayers)
+
+
+def load_layers_service(node: str) -> Service:
+    return Service(f"{node}/load_layers", srv.LoadLayers)

@@ -17,6 +17,7 @@ from crossnav import messages as m
 from crossnav.actions import Action, Outcome, Velocity
 from crossnav.errors import CrossNavError
 from crossnav.sensing.frame import Frame, Intrinsics, Pose, TrueLabels
+from crossnav.storage.fit import Fit
 from crossnav_ros.conversions import basics, planning, reports, sensing
 
 HEADER = Header(frame_id="map")
@@ -152,6 +153,7 @@ def test_a_broken_image_is_explained(encoding, complaint):
 def test_each_interface_has_the_fields_of_its_dataclass(name):
     declared = set(getattr(msg, name).get_fields_and_field_types()) - {
         "header",
+        "fit",
         "map_id",
         "version",
     }
@@ -160,7 +162,7 @@ def test_each_interface_has_the_fields_of_its_dataclass(name):
 
 def test_constants_agree_with_the_enums():
     pairs = [(msg.Candidate, m.Kind), (msg.Cells, m.VoxelState), (msg.Decision, m.Mode)]
-    for message, enum in [*pairs, (msg.Command, Action)]:
+    for message, enum in [*pairs, (msg.Command, Action), (msg.MapUpdate, Fit)]:
         assert [getattr(message, one.name) for one in enum] == [one.value for one in enum]
     scorers = {"WRONG_OBJECT", "DECLARED_TOO_FAR", "FELL"}
     for outcome in (outcome for outcome in Outcome if outcome.name not in scorers):

@@ -1,6 +1,8 @@
 """One graph with no goals of its own, used as a person would. The last test ends it."""
 
+import math
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,13 +10,16 @@ import yaml
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from lifelong_crossnav.action import FindObjects
-from lifelong_crossnav.srv import GetPath, GetTravelCosts, QueryMemory
+from lifelong_crossnav.srv import GetPath, GetTravelCosts, QueryMemory, ShowText
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.action import ActionClient
+from std_msgs.msg import Header
 
 from crossnav.messages import Mode
 from crossnav.paths import share_dir
 from crossnav.settings import Settings
+from crossnav.storage.fit import CONTRADICTION
+from crossnav.storage.map_file import read_map, write_map
 from crossnav_ros import topics
 from crossnav_ros.conversions.basics import point_from_ros, point_to_ros
 from crossnav_ros.doctor import Survey
@@ -132,7 +137,7 @@ def test_settings_are_read_only_parameters(ros, graph):
 def test_each_rviz_display_matches_a_publisher(ros, graph):
     view = yaml.safe_load((share_dir() / "config" / "crossnav.rviz").read_text())
     displays = [one for one in view["Visualization Manager"]["Displays"] if "Topic" in one]
-    assert len(displays) == 6 and not any(one["Topic"]["Value"][0] == "/" for one in displays)
+    assert len(displays) == 11 and not any(one["Topic"]["Value"][0] == "/" for one in displays)
     for display in displays:  # relative, so that they follow a namespace
         topic = display["Topic"]
         ros.until(lambda topic=topic: ros.node.count_publishers(topic["Value"]), graph)
@@ -141,6 +146,82 @@ def test_each_rviz_display_matches_a_publisher(ros, graph):
         qos = publisher.qos_profile
         assert qos.reliability.name == topic["Reliability Policy"].upper()
         assert qos.durability.name == topic["Durability Policy"].upper().replace(" ", "_")
+
+
+def points_of(cloud):
+    return np.frombuffer(cloud.data, "<f4").reshape(-1, 4)[:, :3]
+
+
+def test_a_floor_and_a_text_are_shown_without_a_search(ros, graph, first_search):
+    lowest, second = map(ros.listen, topics.FLOOR_LAYERS[:2])
+    shown, decisions = ros.listen(topics.TEXT_LAYER), ros.listen(topics.DECISION)
+    answer = ros.call(topics.SHOW_TEXT, ShowText.Request(text="a couch"), graph)
+    ros.until(lambda: lowest and second and shown, graph)
+    assert second[-1].width == 0 < lowest[-1].width
+    x, y, z = points_of(lowest[-1]).T
+    assert z[(abs(x - 2) < 1.8) & (abs(y - 1.5) < 1.3)].max() < 1  # no ceiling hides it
+    assert answer.matches == shown[-1].width > 20
+    np.testing.assert_allclose(np.median(points_of(shown[-1]), axis=0), SOFA, atol=0.5)
+    assert "empty" in ros.call(topics.SHOW_TEXT, ShowText.Request(text=" "), graph).refusal
+    assert len(decisions) <= topics.DECISION.qos.depth  # only the latched ones
+
+
+def test_a_clicked_point_sends_the_robot_there(ros, graph, first_search):
+    poses, topic = ros.listen(topics.POSE), topics.CLICKED_POINT
+    clicks = ros.node.create_publisher(topic.type, topic.name, topic.qos)
+    ros.until(clicks.get_subscription_count, graph)
+    for frame, point, told in [
+        ("odom", (1.0, 1.0, 0.0), "Ignored a point in 'odom'"),
+        ("map", (1.0, 1.0, 3.0), "No known way leads there"),
+        ("map", (np.nan, 1.0, 0.0), "A place is x, y and z"),
+        ("map", (1.0, 0.8, 0.05), "Reached the clicked point"),
+    ]:
+        clicks.publish(topic.type(header=Header(frame_id=frame), point=point_to_ros(point)))
+        ros.until(lambda told=told: told in graph.output, graph)
+    ros.until(lambda: math.dist(point_from_ros(poses[-1].feet), point) < 0.35, graph)
+
+
+def test_the_map_is_saved_and_loaded_through_services(ros, graph, send, first_search, tmp_path):
+    def answers():
+        ends = {"start": point_to_ros([1.3, 0.4, 0.0]), "target": point_to_ros([2.5, 2.4, 0.0])}
+        query = QueryMemory.Request(text="sofa", count=50)
+        path = ros.call(topics.GET_PATH, GetPath.Request(**ends), graph)
+        return ros.call(topics.QUERY_MEMORY, query, graph), path
+
+    def refusal(service, path):
+        return ros.call(service, service.type.Request(path=str(path)), graph).refusal
+
+    home, other, cut = (tmp_path / f"{name}.map" for name in ("home", "other", "cut"))
+    before = answers()
+    assert len(before[1].path) > 5
+    assert "map:=FILE" in refusal(topics.SAVE_MAP, "")
+    save = ros.start("map", "save", home)
+    assert (save.wait(), save.output) == (0, f"Saved {home}.\n")
+
+    saved = read_map(home)
+    assert all(saved.stages.values())
+    cut.write_bytes(whole := home.read_bytes()[:-1])
+    assert "cut.map. It is cut off" in refusal(topics.LOAD_MAP, cut)
+    assert "left alone" in refusal(topics.SAVE_MAP, cut) and cut.read_bytes() == whole
+    write_map(other, replace(saved, stages={**saved.stages, "routes": {"walked": np.zeros(1)}}))
+    assert "other.map. The routes lack" in refusal(topics.LOAD_MAP, other)
+    assert answers() == before
+
+    # The same room, 0.8 m along both walls from where it is.
+    moved = dict(saved.stages["geometry"])
+    moved.update(blocks=moved["blocks"] + np.int32([1, 1, 0]), cells=moved["cells"][:0])
+    write_map(other, replace(saved, stages={**saved.stages, "geometry": moved}))
+    assert refusal(topics.LOAD_MAP, other) == "" and answers()[1] != before[1]
+    result = ros.result(send("bed")[1], graph).result
+    assert result.outcome == "not_localised" and "not localised" in result.reason
+    assert "contradicts" in refusal(topics.SAVE_MAP, other)
+    survey = Survey()
+    ros.node.create_subscription(DiagnosticArray, "/diagnostics", survey.hear, 50)
+    ros.until(lambda: CONTRADICTION in survey.problems("/"), graph)
+
+    assert refusal(topics.LOAD_MAP, home) == "" and answers() == before
+    assert refusal(topics.SAVE_MAP, other) == "" and other.read_bytes() == home.read_bytes()
+    assert ros.result(send("chair")[1], graph).result.outcome == "success"
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ class Rig(GraphNode):
 
 
 @contextmanager
-def open_rig() -> Iterator[Rig]:
+def open_rig(**launch_arguments: str) -> Iterator[Rig]:
     """On a loopback domain of its own, to which this process's environment is set."""
     with ExitStack() as stack:
         domain, claim = claim_domain()
@@ -162,7 +162,7 @@ def open_rig() -> Iterator[Rig]:
             stack.enter_context(announcement)
         log = stack.enter_context(tempfile.NamedTemporaryFile())
         arguments = OPTIONS.model_dump(include={"robot", "camera", "perception"})
-        arguments.update(namespace=NAMESPACE, use_sim_time="true")
+        arguments.update(namespace=NAMESPACE, use_sim_time="true", **launch_arguments)
         command = [sys.executable, "-m", "crossnav_cli", "launch", "robot.launch.yaml"]
         command += [f"{name}:={value}" for name, value in arguments.items()]
         launcher = stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))

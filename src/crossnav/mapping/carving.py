@@ -103,11 +103,13 @@ def _project_block(
 
 @njit(cache=True, inline="always")
 def _lies_behind(depth: Floats, u: int, v: int, spread: int, limit: float) -> bool:
-    """Whether every pixel around a place in the image is at least that deep."""
-    if not (spread <= u < depth.shape[1] - 1 - spread and spread <= v < len(depth) - 1 - spread):
+    """Whether every pixel around a place in the image is at least that deep. A surface at
+    the image's edge is judged by the pixels that there are, or its own view could not undo it."""
+    height, width = depth.shape
+    if not (-spread <= u < width - 1 + spread and -spread <= v < height - 1 + spread):
         return False
-    for row in range(v - spread, v + 2 + spread):
-        for column in range(u - spread, u + 2 + spread):
+    for row in range(max(v - spread, 0), min(v + 2 + spread, height)):
+        for column in range(max(u - spread, 0), min(u + 2 + spread, width)):
             if depth[np.uint64(row), np.uint64(column)] < limit:
                 return False
     return True

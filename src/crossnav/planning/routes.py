@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crossnav.arrays import Floats, Ints
+from crossnav.errors import CrossNavError
 from crossnav.mapping.key_index import grown
 from crossnav.messages import Cells, Mode, Regions, TravelCosts, VoxelState
 from crossnav.planning.search import Rules, Terrain, destinations, nearest_cell, search
+from crossnav.storage.container import Layers
 from crossnav.walk_graph import COLUMNS, WalkGraph
 
 if TYPE_CHECKING:
@@ -35,6 +37,24 @@ class Routes:
         self._refused_until = grown(self._refused_until, self._graph.count)
         self._walked = grown(self._walked, self._graph.count)
         self._terrain = None
+
+    def layers(self) -> Layers:
+        """Where the robot has been, and so a body of its size fits."""
+        return {"walked": self._walked[: self._graph.count].copy(), "body": self._size()}
+
+    def restore(self, layers: Layers) -> None:
+        """A map may have no such layers. Those of a smaller body are left out."""
+        walked, body = layers.get("walked"), layers.get("body")
+        if walked is None or body is None:
+            if layers:
+                raise CrossNavError("The routes lack the layer 'walked' or 'body'.")
+        elif (walked.dtype, walked.ndim, body.dtype, body.shape) != (np.bool_, 1, float, (3,)):
+            raise CrossNavError("The routes' layer 'walked' or 'body' has the wrong type or shape.")
+        elif (body >= self._size()).all():
+            self._walked, self._terrain = grown(walked.copy(), self._graph.count), None
+
+    def _size(self) -> Floats:
+        return np.array([self._body.radius, self._body.length, self._body.height])
 
     def count_step(self) -> None:
         self._steps, self._terrain = self._steps + 1, None

@@ -9,6 +9,7 @@ from crossnav.messages import Cells, Command, Decision, Mode, Regions, TravelCos
 from crossnav.planning.routes import NO_PATH, Routes
 from crossnav.planning.stepper import Stepper
 from crossnav.sensing.frame import Pose
+from crossnav.storage.container import Layers
 
 if TYPE_CHECKING:
     from crossnav.settings import Settings
@@ -22,6 +23,12 @@ class Planner:
 
     def update(self, cells: Cells) -> None:
         self._routes.update(cells)
+
+    def layers(self) -> Layers:
+        return self._routes.layers()
+
+    def restore(self, layers: Layers) -> None:
+        self._routes.restore(layers)
 
     def travel_costs(self, start: Floats, regions: Regions, mode: Mode) -> TravelCosts:
         return self._routes.travel_costs(start, regions, mode)

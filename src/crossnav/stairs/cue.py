@@ -28,3 +28,12 @@ class LiftedCue:
         """In how many frames each point lay under the mask."""
         rows = self._index.find(voxel_keys(points, CELL))
         return np.where(rows >= 0, self._sightings[rows], 0)
+
+    def rows(self) -> Ints:
+        """Each cell, and its sightings."""
+        count = len(self._index)
+        return np.column_stack([self._index.keys[:count], self._sightings[:count]])
+
+    def restore(self, rows: Ints) -> None:
+        self._index, self._sightings = KeyIndex(), np.zeros(len(rows) + 1, np.int32)
+        self._sightings[self._index.add(rows[:, :3])] = rows[:, 3]

@@ -11,11 +11,13 @@ from crossnav.perception.interfaces import StairSegmenter
 from crossnav.sensing.frame import Frame, Pose
 from crossnav.stairs.cue import LiftedCue
 from crossnav.stairs.flights import Flight, StairCheck
+from crossnav.stairs.layers import read_stair_layers, stair_layers
 from crossnav.stairs.limits import beyond_limits, blind_descent
 from crossnav.stairs.risers import Riser
 from crossnav.stairs.traversal import Traversal
 from crossnav.stairs.treads import whole_treads
 from crossnav.stairs.width import across_turns
+from crossnav.storage.container import Layers
 from crossnav.walk_graph import WalkGraph
 
 if TYPE_CHECKING:
@@ -58,6 +60,13 @@ class StairPerception:
 
     def update(self, cells: Cells) -> None:
         self._graph.apply(cells)
+
+    def layers(self) -> Layers:
+        return stair_layers(self._entrances, self._cue.rows())
+
+    def restore(self, layers: Layers) -> None:
+        self._entrances, cue = read_stair_layers(layers)
+        self._cue.restore(cue)
 
     def lift(self, frame: Frame, cue: StairCue) -> None:
         probability = cue.probability if self._segmenter is None else self._segmenter.stairs(frame)

@@ -19,6 +19,7 @@ STATE_COLOURS = {
     VoxelState.FAKE_STAIR: OCCUPIED,
 }
 UNLIKE, ALIKE = np.array([40, 30, 110]), np.array([255, 235, 40])
+MATCH = 0.1  # the least similarity that is drawn as a match
 
 
 def state_colours(states: Ints) -> Ints:

@@ -18,7 +18,7 @@ from crossnav.errors import CrossNavError
 from crossnav.limits import MAX_HEADER_BYTES, MAX_MAP_BYTES
 
 MAGIC = b"CROSSNAV"
-FORMAT = 1  # rises with any change to the bytes, or to a stage's layers
+FORMAT = 2  # rises with any change to the bytes, or to a stage's layers
 PREFIX = struct.Struct("<8sIII")  # the magic, the format, the header's length and its CRC-32
 
 Layers = dict[str, NDArray[Any]]

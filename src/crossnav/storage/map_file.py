@@ -15,7 +15,7 @@ from crossnav.storage.atomic import check_writable, replacing
 from crossnav.storage.container import FORMAT, Layers
 from crossnav.storage.limits import check_extent
 
-GEOMETRY, FEATURES = "geometry", "features"
+STAGES = GEOMETRY, FEATURES, STAIRS, ROUTES = "geometry", "features", "stairs", "routes"
 
 
 class MapFacts(BaseModel):
@@ -46,7 +46,7 @@ def write_map(path: Path, saved: SavedMap) -> None:
         container.write(file, saved.facts.model_dump(), layers)
 
 
-def read_map(path: Path, stages: Collection[str] = (GEOMETRY, FEATURES)) -> SavedMap:
+def read_map(path: Path, stages: Collection[str] = STAGES) -> SavedMap:
     """Verifies the whole file, and gives those stages' layers for the stages to check."""
     with naming(path):
         source = Path(os.path.expanduser(path))
@@ -70,6 +70,20 @@ def read_map(path: Path, stages: Collection[str] = (GEOMETRY, FEATURES)) -> Save
         for arrays in found.values():
             check_extent(arrays, facts.voxel_size)
         return SavedMap(facts, found, version)
+
+
+def write_part(path: Path, layers: Layers) -> None:
+    """One stage's layers, on their way to a map file. It replaces nothing."""
+    try:
+        with path.open("xb") as file:
+            container.write(file, {}, layers)
+    except OSError as error:
+        raise CrossNavError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def read_part(path: Path) -> Layers:
+    with path.open("rb") as file:
+        return container.read(file)[2]
 
 
 @contextmanager

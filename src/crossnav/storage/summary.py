@@ -4,7 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from crossnav.memory.layers import check_layers
-from crossnav.storage.map_file import FEATURES, naming, read_map
+from crossnav.planning.routes import Routes
+from crossnav.settings import Settings
+from crossnav.stairs.layers import read_stair_layers
+from crossnav.storage.map_file import FEATURES, ROUTES, STAIRS, naming, read_map
 from crossnav.storage.surfaces import Surfaces
 
 
@@ -16,6 +19,8 @@ def summarise(path: Path) -> dict[str, Any]:
         surfaces = Surfaces.of(saved)
         if features:
             check_layers(features, size)
+        read_stair_layers(saved.stages[STAIRS])
+        Routes(Settings()).restore(saved.stages[ROUTES])
     centres, bounds = surfaces.centres.astype(float), None
     if len(centres):
         corners = {"min": centres.min(axis=0) - size / 2, "max": centres.max(axis=0) + size / 2}

@@ -7,7 +7,7 @@ import numpy as np
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.mapping.key_index import voxel_keys
-from crossnav.mapping.stage import VoxelMapping
+from crossnav.mapping.lasting import LastingMapping
 from crossnav.memory.voxel_rows import VoxelRows
 from crossnav.messages import VoxelState
 from crossnav.settings import Settings
@@ -31,10 +31,10 @@ class Surfaces:
 
     @classmethod
     def of(cls, saved: SavedMap) -> "Surfaces":
-        size = saved.facts.voxel_size
-        mapping = VoxelMapping(Settings.model_validate({"mapping": {"voxel_size": size}}))
-        mapping.restore(saved.stages[GEOMETRY])
-        centres, states = mapping.voxels()
+        return cls.of_voxels(*voxels_of(saved), saved.facts.voxel_size)
+
+    @classmethod
+    def of_voxels(cls, centres: Floats, states: Ints, size: float) -> "Surfaces":
         surface = np.isin(states, SURFACES)
         air = VoxelRows()
         air.add(voxel_keys(centres[~surface], size))
@@ -58,6 +58,14 @@ class Surfaces:
         ground = self.upward & level.any(axis=1)
         plain = np.where(ground, VoxelState.TRAVERSABLE, VoxelState.OCCUPIED)
         return state_colours(np.where(self.stairs, VoxelState.STAIR, plain))
+
+
+def voxels_of(saved: SavedMap) -> tuple[Floats, Ints]:
+    """The centre and the state of each observed voxel."""
+    settings = Settings.model_validate({"mapping": {"voxel_size": saved.facts.voxel_size}})
+    mapping = LastingMapping(settings)
+    mapping.restore(saved.stages[GEOMETRY])
+    return mapping.voxels()
 
 
 def read_surfaces(path: Path) -> Surfaces:

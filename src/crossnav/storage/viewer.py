@@ -2,34 +2,19 @@
 
 import math
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from crossnav.arrays import Floats, Ints
 from crossnav.errors import CrossNavError
 from crossnav.storage.atomic import replacing
-from crossnav.storage.colours import similarity_colours
+from crossnav.storage.floor_cloud import FloorCloud, floor_cloud
 from crossnav.storage.search import search_map
-from crossnav.storage.surfaces import STOREY, read_surfaces
+from crossnav.storage.surfaces import read_surfaces
 
-MATCH = 0.1  # the least similarity that is drawn
-SUNKEN, SLAB = 0.6, 0.15  # m under a floor's height down to which ground and the rest belong to it
 PICTURE_TYPES = (".png", ".jpg", ".jpeg", ".pdf", ".svg")
 NO_WINDOW = "There is no display to open a window on. Use --picture FILE.png."
 PANEL_INCHES, MOST_PANELS, MOST_PIXELS = 5.5, 24, 1000
-
-
-@dataclass(frozen=True)
-class _Cloud:
-    """Later points hide earlier ones in a plan."""
-
-    voxel_size: float
-    floors: list[float]
-    points: Floats
-    colours: Ints
-    floor: Ints  # each point's
 
 
 def show_window(path: Path, text: str | None, models: str) -> None:
@@ -90,28 +75,8 @@ def write_picture(path: Path, text: str | None, models: str, out: Path) -> None:
         figure.savefig(file, format=out.suffix[1:].lower(), dpi=120, bbox_inches="tight")
 
 
-def _cloud(path: Path, text: str | None, models: str) -> _Cloud:
+def _cloud(path: Path, text: str | None, models: str) -> FloorCloud:
     surfaces = read_surfaces(path)
-    points = surfaces.centres.astype(float)
-    if not len(points):
+    if not len(surfaces.centres):
         raise CrossNavError(f"The map {path} has no surface to show.")
-    floors = surfaces.floors() or [float(points[:, 2].min())]
-    floor = _floor_of(points[:, 2] + np.where(surfaces.upward, SUNKEN, SLAB), floors)
-    above = points[:, 2] - np.array(floors)[floor]
-    colours = surfaces.colours()
-    if text is not None:
-        colours = np.full_like(colours, 215)
-    colours = (colours * (1 - 0.5 * np.clip(above / STOREY, 0, 1))[:, None]).astype(np.uint8)
-    order = np.argsort(above, kind="stable")
-    shown = order[(surfaces.upward | surfaces.stairs | (above < STOREY))[order]]
-    parts = [(points[shown], colours[shown], floor[shown])]
-    if text is not None:
-        centres, similarity = search_map(path, text, models)
-        best = np.argsort(similarity, kind="stable")[np.count_nonzero(similarity < MATCH) :]
-        their_floor = _floor_of(centres[best, 2] + SLAB, floors)
-        parts.append((centres[best], similarity_colours(similarity[best]), their_floor))
-    return _Cloud(surfaces.voxel_size, floors, *map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _floor_of(heights: Floats, floors: list[float]) -> Ints:
-    return np.maximum(np.searchsorted(floors, heights, side="right") - 1, 0)
+    return floor_cloud(surfaces, None if text is None else search_map(path, text, models))

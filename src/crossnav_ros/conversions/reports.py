@@ -94,6 +94,7 @@ def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:
         cleared=array_to_ros(update.cleared, np.float32),
         frontiers=candidates_to_ros(update.frontiers),
         plan=plan_to_ros(update.plan),
+        closures=array_to_ros(update.closures, np.float32),
     )
 
 
@@ -104,6 +105,7 @@ def map_update_from_ros(update: msg.MapUpdate) -> MapUpdate:
         cleared=array_from_ros(update.cleared, 3),
         frontiers=candidates_from_ros(update.frontiers),
         plan=plan_from_ros(update.plan),
+        closures=array_from_ros(update.closures, 3),
     )
 
 

@@ -8,14 +8,16 @@ from lifelong_crossnav.srv import SetGoal
 from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
 from crossnav.messages import Candidate, Decision, Mode, Regions, TravelCosts
-from crossnav.policy.stage import NavigationPolicy
+from crossnav.policy.missions import Mission, MissionPolicy
+from crossnav.storage.fit import Fit
 from crossnav_ros import layers, topics
 from crossnav_ros.backlog import Evidence
+from crossnav_ros.clicks import Clicks
 from crossnav_ros.conversions import planning, reports
 from crossnav_ros.conversions.basics import point_to_ros, stamp_from_ros
 from crossnav_ros.conversions.sensing import pose_from_ros
-from crossnav_ros.graph_node import run_node
-from crossnav_ros.search_server import SearchServer
+from crossnav_ros.map_keeper import MapKeeper
+from crossnav_ros.search_server import STOPPED, SearchServer
 from crossnav_ros.stage_node import Layer, StageNode
 
 GUARD_SILENCE = 10**9  # ns without its state, after which it counts as dead
@@ -33,33 +35,35 @@ class NavigationPolicyNode(StageNode):
         inputs = topics.STAIR_REPORT, topics.POSE, topics.MAP_UPDATE
         self.on_frame(self.step, *inputs, after=[topics.MEMORY_REPORT])
         self.searches = SearchServer(self, self.set_goal, lambda: self.stage.cancel())
+        self.keeper = MapKeeper(self, self.searches.stop_all)
+        Clicks(self)
 
     def reset(self) -> None:
         self.searches.stop("The graph was reset.")
         self.evidence = Evidence()
         self.map_id: int | None = None
-        self.forget_map()
+        self.forget_map(None)
 
-    def forget_map(self) -> None:
-        self.stage = NavigationPolicy(self.settings)
+    def forget_map(self, mission: Mission | None) -> None:
+        self.stage = MissionPolicy(self.settings)
         self.flight: Candidate | None = None
-        if self.searches.goal:
-            self.stage.set_goal(self.searches.goal)
+        self.stage.take(mission)
 
     def advance(self) -> bool:
         return self.searches.advance() or super().advance()
 
-    def set_goal(self, text: str) -> None:
-        response = self.pace.ask(topics.SET_GOAL, SetGoal.Request(goal=text))
-        if response.refusal:
-            raise CrossNavError(response.refusal)
-        self.evidence.begin_goal(response.first_frame_id)
-        self.stage.set_goal(text)
+    def set_goal(self, mission: Mission) -> None:
+        if isinstance(mission, str):
+            response = self.pace.ask(topics.SET_GOAL, SetGoal.Request(goal=mission))
+            if response.refusal:
+                raise CrossNavError(response.refusal)
+            self.evidence.begin_goal(response.first_frame_id)
+        self.stage.take(mission)
 
     def keep_guard_state(self, state: msg.GuardState) -> None:
         known = self.guard.stopped_search if self.guard else 0
         if known != state.stopped_search == self.searches.id:
-            self.searches.stop_all()
+            self.searches.stop_all(STOPPED)
         self.guard = state
 
     def keep_evidence(self, report: msg.MemoryReport) -> None:
@@ -68,10 +72,15 @@ class NavigationPolicyNode(StageNode):
     def step(self, stairs: msg.StairReport, where: msg.FramePose, update: msg.MapUpdate) -> None:
         pose, frame_id, header = pose_from_ros(where), update.frame_id, where.header
         if self.map_id not in (None, update.map_id):
-            self.forget_map()
-        self.map_id = update.map_id
+            self.forget_map(self.stage.mission)
+        self.map_id, fit = update.map_id, Fit(update.fit)
+        reloads = fit is Fit.RELOCALISED and self.keeper.reload(update.map_id)
         if self.is_held(stamp_from_ros(header.stamp)):
             decision = Decision(frame_id, Mode.IDLE, flight=self.flight)
+        elif reloads or self.keeper.is_loading:
+            self.searches.follow(decision := Decision(frame_id, Mode.IDLE, flight=self.flight))
+        elif fit.holds_still:
+            self.searches.follow(decision := self.stage.refuse(frame_id))
         else:
             decision = self.stage.decide(
                 pose,
@@ -105,4 +114,4 @@ class NavigationPolicyNode(StageNode):
 
 
 def main() -> int:
-    return run_node(NavigationPolicyNode)
+    return NavigationPolicyNode.main()

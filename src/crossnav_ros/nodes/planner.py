@@ -7,13 +7,14 @@ from rclpy import Future
 from crossnav.driving.warm_up import warm_up
 from crossnav.errors import CrossNavError
 from crossnav.planning.stage import Planner
+from crossnav.storage.container import Layers
 from crossnav_ros import layers, topics
 from crossnav_ros.cell_feed import CellFeed
 from crossnav_ros.control_loop import ControlLoop
 from crossnav_ros.conversions import planning
 from crossnav_ros.conversions.basics import point_from_ros, point_to_ros
 from crossnav_ros.conversions.sensing import pose_from_ros
-from crossnav_ros.graph_node import run_node
+from crossnav_ros.map_part import Commit, MapPart
 from crossnav_ros.stage_node import Layer, StageNode
 
 
@@ -28,6 +29,7 @@ class PlannerNode(StageNode):
         self.on_frame(self.act, topics.DECISION, topics.POSE, after=[topics.MAP_UPDATE])
         self.serve(topics.GET_TRAVEL_COSTS, self.get_travel_costs)
         self.serve(topics.GET_PATH, self.get_path)
+        self.part = MapPart(self, lambda: self.stage.layers(), self.check, after_load=self.refill)
         if self.settings.robot.continuous:
             ControlLoop(self, lambda: self.stage)
 
@@ -38,6 +40,14 @@ class PlannerNode(StageNode):
     def forget_map(self) -> None:
         self.stage = Planner(self.settings)
         self.mapped_frames = 0
+
+    def check(self, saved: Layers) -> Commit:
+        stage = Planner(self.settings)
+        stage.restore(saved)
+        return lambda: setattr(self, "stage", stage)
+
+    def refill(self) -> None:
+        self.stage.update(self.cells.renew())
 
     def update(self, update: msg.MapUpdate) -> None:
         cells = self.cells.changes(update)
@@ -74,4 +84,4 @@ class PlannerNode(StageNode):
 
 
 def main() -> int:
-    return run_node(PlannerNode)
+    return PlannerNode.main()

@@ -6,7 +6,6 @@ from crossnav.sensing.stamps import SECOND
 from crossnav_ros import topics
 from crossnav_ros.conversions.basics import stamp_to_ros
 from crossnav_ros.conversions.sensing import frame_to_ros, pose_to_ros
-from crossnav_ros.graph_node import run_node
 from crossnav_ros.lockstep_camera import LockstepCamera
 from crossnav_ros.robot_camera import RobotCamera
 from crossnav_ros.stage_node import StageNode
@@ -44,4 +43,4 @@ class RgbdIngestNode(StageNode):
 
 
 def main() -> int:
-    return run_node(RgbdIngestNode)
+    return RgbdIngestNode.main()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from lifelong_crossnav import msg
-from lifelong_crossnav.srv import QueryMemory, SetGoal
+from lifelong_crossnav.srv import QueryMemory, SetGoal, ShowText
 
 from crossnav.errors import CrossNavError
 from crossnav.goals import clean_goal
@@ -10,14 +10,16 @@ from crossnav.memory.stage import SemanticMemory
 from crossnav.memory.warm_up import warm_up_memory
 from crossnav.messages import StairCue
 from crossnav.perception.loading import load_object_models, load_stair_segmenter
+from crossnav.storage.container import Layers
 from crossnav_ros import layers, topics
 from crossnav_ros.backlog import ClearedVoxels
 from crossnav_ros.conversions.basics import array_from_ros, array_to_ros, point_to_ros
 from crossnav_ros.conversions.planning import decision_from_ros
 from crossnav_ros.conversions.reports import memory_report_to_ros, stair_cue_to_ros
 from crossnav_ros.conversions.sensing import frame_from_ros
-from crossnav_ros.graph_node import run_node
+from crossnav_ros.map_part import Commit, MapPart
 from crossnav_ros.stage_node import Layer, StageNode
+from crossnav_ros.text_layer import show_text
 
 
 class SemanticMemoryNode(StageNode):
@@ -33,16 +35,27 @@ class SemanticMemoryNode(StageNode):
         self.reports = self.publisher(topics.MEMORY_REPORT)
         self.layer = Layer(self, topics.SIMILARITY_LAYER)
         self.image_layer = Layer(self, topics.IMAGE_LAYER)
+        self.text_layer = self.publisher(topics.TEXT_LAYER)
         self.subscribe(topics.SEARCH, self.catch_up)
         self.on_each(self.keep_cleared, topics.MAP_UPDATE)
         self.on_frame(self.step, topics.FRAME, after=[topics.MAP_UPDATE], previous=topics.DECISION)
         self.serve(topics.SET_GOAL, self.set_goal)
         self.serve(topics.QUERY_MEMORY, self.query)
+        self.serve(topics.SHOW_TEXT, self.show_text)
+        self.part = MapPart(self, lambda: self.stage.layers(), self.check)
 
     def reset(self) -> None:
         self.stage = SemanticMemory(self.settings, self.models)
         self.cleared = ClearedVoxels()
         self.next_frame_id = 0
+
+    def check(self, saved: Layers) -> Commit:
+        def commit() -> None:
+            self.stage.restore(saved)
+            self.cleared = ClearedVoxels()
+
+        self.stage.check(saved)
+        return commit
 
     def keep_cleared(self, update: msg.MapUpdate) -> None:
         self.cleared.add(array_from_ros(update.cleared, 3))
@@ -88,6 +101,11 @@ class SemanticMemoryNode(StageNode):
         response.scores = array_to_ros(scores[best], np.float32)
         return response
 
+    def show_text(self, request: ShowText.Request, _: ShowText.Response) -> ShowText.Response:
+        with self.pace.slow_work():
+            header = self.header(self.settings.robot.map_frame)
+            return show_text(request.text, self.stage.similarity_layer, self.text_layer, header)
+
 
 def main() -> int:
-    return run_node(SemanticMemoryNode)
+    return SemanticMemoryNode.main()

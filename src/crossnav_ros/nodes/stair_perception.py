@@ -4,12 +4,13 @@ from lifelong_crossnav import msg
 
 from crossnav.driving.warm_up import warm_up
 from crossnav.stairs.stage import StairPerception
+from crossnav.storage.container import Layers
 from crossnav_ros import topics
 from crossnav_ros.cell_feed import CellFeed
 from crossnav_ros.conversions.planning import decision_from_ros
 from crossnav_ros.conversions.reports import stair_cue_from_ros, stair_report_to_ros
 from crossnav_ros.conversions.sensing import frame_from_ros, pose_from_ros
-from crossnav_ros.graph_node import run_node
+from crossnav_ros.map_part import Commit, MapPart
 from crossnav_ros.stage_node import StageNode
 
 
@@ -25,13 +26,23 @@ class StairPerceptionNode(StageNode):
         self.on_match(self.lift, *view)
         inputs = topics.MAP_UPDATE, topics.POSE
         self.on_frame(self.report, *inputs, after=view, previous=topics.DECISION, paced=True)
+        self.part = MapPart(self, lambda: self.stage.layers(), self.check, after_load=self.refill)
 
     def reset(self) -> None:
         self.cells = CellFeed(self, self.forget_map)
-        self.forget_map()
+        self.stage = StairPerception(self.settings)
 
     def forget_map(self) -> None:
-        self.stage = StairPerception(self.settings)
+        """Entrances are places, and outlive the cells' ids."""
+        self.check(self.stage.layers())()
+
+    def check(self, saved: Layers) -> Commit:
+        stage = StairPerception(self.settings)
+        stage.restore(saved)
+        return lambda: setattr(self, "stage", stage)
+
+    def refill(self) -> None:
+        self.stage.update(self.cells.renew())
 
     def update(self, update: msg.MapUpdate) -> None:
         cells = self.cells.changes(update)
@@ -49,4 +60,4 @@ class StairPerceptionNode(StageNode):
 
 
 def main() -> int:
-    return run_node(StairPerceptionNode)
+    return StairPerceptionNode.main()

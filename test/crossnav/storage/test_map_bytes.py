@@ -66,7 +66,7 @@ def test_every_cut_and_every_flipped_bit_is_refused():
     [
         (DATA + b"\0", "corrupt"),
         (b"PK\3\4 some archive", "not a CrossNav map"),
-        (with_header({}, version=2), "newer format 2"),
+        (with_header({}, version=99), "newer format 99"),
         (claiming([10**9]), "cut off"),
         (claiming([10**9, 10**9]), "limit"),
         (claiming([-1, -1]), "corrupt"),
@@ -127,6 +127,36 @@ def test_a_kill_keeps_the_old_map_and_the_next_save_tidies_up(tmp_path):
     assert (value_in(path), len(os.listdir(tmp_path))) == (1, 2)
     write_map(path, filled(2))
     assert (value_in(path), os.listdir(tmp_path)) == (2, [path.name])
+
+
+KILLER = """
+import os, random, signal, sys, time
+from pathlib import Path
+import numpy as np
+from crossnav.storage.map_file import MapFacts, SavedMap, read_map, write_map
+
+path, facts = Path(sys.argv[1]), MapFacts(frame="map", voxel_size=0.1, encoder=None)
+random.seed(0)
+for _ in range(100):
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        os.write(writer, b"!")
+        for value in range(10**6):
+            write_map(path, SavedMap(facts, {"geometry": {"a": np.full(10**6, value % 256, "u1")}}))
+    os.read(reader, 1)
+    time.sleep(random.uniform(0, 0.01))
+    os.kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    print(len(set(read_map(path).stages["geometry"]["a"][::999])), len(os.listdir(path.parent)))
+"""
+
+
+def test_a_hundred_kills_at_random_moments_never_harm_the_file(tmp_path):
+    write_map(tmp_path / "home.map", filled(1))
+    output = subprocess.check_output([sys.executable, "-c", KILLER, tmp_path / "home.map"])
+    values, files = np.array(output.split(), int).reshape(100, 2).T
+    assert (values == 1).all()
+    assert files.max() == 2  # some kills fell within a write, and what they left never piles up
 
 
 def test_the_data_is_on_the_disk_before_the_name_and_then_the_name(tmp_path, monkeypatch):

@@ -41,7 +41,8 @@ def explored(new_site, new_robot, enclose, tmp_path_factory):
 
 
 def everything(navigator):
-    layers = {**navigator.mapping.layers(), **navigator.memory.layers()}
+    stages = navigator.mapping, navigator.memory, navigator.stairs, navigator.planner
+    layers = {name: array for stage in stages for name, array in stage.layers().items()}
     return {name: (array.shape, array.tobytes()) for name, array in layers.items()}
 
 
@@ -89,6 +90,48 @@ def test_a_restarted_robot_goes_straight_to_what_it_saw_upstairs(explored, new_r
     assert decision.outcome is Outcome.SUCCESS
     assert walked < 6
     assert Mode.STAIR_EXPLORE not in {decision.mode for decision in robot.decisions}
+
+
+def test_stair_entrances_are_known_after_a_restart(explored, new_robot, tmp_path):
+    before, after = (new_robot(explored[0], size=160) for _ in range(2))
+    before.look_round(START)
+    before.navigator.save_map(tmp_path / "stairs.map")
+    after.navigator.load_map(tmp_path / "stairs.map")
+    after.look((3.5, 1.0, 1.62), 0, 0)  # upstairs, with its back to them
+    (known,), (kept,) = (robot.navigator.stair_report.entrances for robot in (before, after))
+    np.testing.assert_equal(vars(kept), vars(known))
+
+
+@pytest.mark.parametrize(
+    ("point", "outcome", "end"),
+    [
+        ((3.0, 1.2, 1.65), Outcome.SUCCESS, (3.0, 1.2, 1.62)),
+        ((3.7, -0.3, 2.2), Outcome.SUCCESS, (3.5, -0.1, 1.62)),
+        ((-1.0, 0.5, 2.6), Outcome.UNREACHABLE, START),
+    ],
+    ids=["upstairs", "on the bed", "overhead"],
+)
+def test_it_goes_to_a_point_on_the_right_floor(explored, new_robot, point, outcome, end):
+    robot = new_robot(explored[0], size=160)
+    robot.navigator.load_map(explored[2])
+    robot.place(START, 0)
+    robot.navigator.go_to(point)
+    for _ in range(100):
+        action = robot.see().action
+        if robot.navigator.decision.outcome is not None:
+            break
+        assert not robot.simulator.act(action).fell
+    assert robot.navigator.decision.outcome is outcome
+    assert np.linalg.norm(robot.simulator.state[:3] - end) < 0.6
+
+
+def test_a_larger_body_does_not_trust_where_a_smaller_one_walked(explored):
+    larger = Navigator(
+        load_settings(overrides={"perception": {"source": "truth"}, "body": {"radius": 0.2}})
+    )
+    larger.load_map(explored[2])
+    assert explored[1].navigator.planner.layers()["walked"].any()
+    assert not larger.planner.layers()["walked"].any()
 
 
 def test_format_1_still_opens():
@@ -165,10 +208,11 @@ def test_an_encoder_is_known_by_its_answers_up_to_rounding():
 
 def test_a_map_past_the_limits_never_replaces_one_that_opens(explored, tmp_path, monkeypatch):
     path = tampered(tmp_path)
+    before = path.read_bytes()
     monkeypatch.setattr(limits, "MAX_BLOCKS", 20)
     with pytest.raises(CrossNavError, match=r"Cannot save.*limit is 20"):
         explored[1].navigator.save_map(path)
-    assert path.read_bytes() == FORMAT_1.read_bytes()
+    assert path.read_bytes() == before
 
 
 NAMES = [name for layers in read_map(FORMAT_1).stages.values() for name in layers]

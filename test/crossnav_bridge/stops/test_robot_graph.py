@@ -6,9 +6,10 @@ import sys
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
-from lifelong_crossnav.srv import QueryMemory
+from lifelong_crossnav.srv import QueryMemory, SaveMap
 
 from crossnav.actions import Velocity
+from crossnav.storage.map_file import read_map
 from crossnav_bridge.stops import faults, hall
 from crossnav_bridge.stops.rig import NAMESPACE, open_rig
 from crossnav_ros import topics
@@ -46,12 +47,17 @@ def model(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def rig(model):
+def kept(tmp_path_factory):
+    return tmp_path_factory.mktemp("maps") / "hall.map"
+
+
+@pytest.fixture(scope="module")
+def rig(model, kept):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in loopback_environment(69).items():  # so that they are restored
             patch.setenv(name, value)
         patch.setenv("PYTHONPATH", str(model), prepend=":")
-        with open_rig() as rig:
+        with open_rig(map=str(kept), save_period="10") as rig:
             rig.survey = Survey()
             rig.subscribe(topics.DIAGNOSTICS, rig.survey.hear)
             yield rig
@@ -215,6 +221,35 @@ def test_a_clock_that_jumps_back_stops_the_robot_for_a_moment(rig):
     diagnosis(rig, "Stops by the guard in the last minute")
 
 
+def test_the_map_is_saved_while_the_robot_drives(rig, kept):
+    def is_saved_without_a_gap():
+        rig.get_under_way()
+        first, saved = len(rig.commands) - 1, rig.caller(topics.SAVE_MAP)
+        answer = saved.call_async(SaveMap.Request())
+        rig.until(answer.done, "the save")
+        assert (answer.result().refusal, answer.result().path) == ("", str(kept))
+        times = [*(sent.simulated for sent in rig.commands[first:]), rig.robot.now]
+        return np.diff(times).max() < 0.101
+
+    rig.caller(topics.SAVE_MAP)
+    rig.until(kept.exists, "a save that nobody asked for")
+    assert any(is_saved_without_a_gap() for _ in range(5))  # a loaded machine leaves gaps
+    assert all(read_map(kept).stages.values())
+
+
+def test_mapping_starts_anew_from_the_saved_map(rig, kept):
+    def call(service):
+        rig.until(rig.caller(service).service_is_ready, service.name)
+        answer = rig.caller(service).call_async(service.type.Request())
+        rig.until(answer.done, service.name)
+        return answer.result()
+
+    before, saved = call(topics.GET_CELLS), len(read_map(kept).stages["geometry"]["cells"])
+    call(topics.reset_service("voxel_mapping"))
+    after = call(topics.GET_CELLS)
+    assert after.map_id != before.map_id and len(after.cells.ids) >= saved > 1000
+
+
 def test_dead_nodes_are_restarted_and_the_search_is_finished(rig):
     with faults.FAULTS["planner dies"](rig):
         goal = rig.search.goal
@@ -251,3 +286,8 @@ def test_a_signal_leaves_a_stop_as_the_last_command(rig, cause):
         rig.wait_for(60, or_until=has_sent_its_stops)
         rig.wait_for(0.4)
         assert has_sent_its_stops() and not any(rig.commands[-1].velocity)
+
+
+def test_the_map_was_saved_as_the_graph_ended(rig, kept):
+    rig.launcher.wait(60)
+    assert f"Saved the map {kept}." in rig.output()

@@ -1,0 +1,54 @@
+"""Goes back to a door or a stair that was found closed, to see whether it has opened."""
+
+import math
+
+import numpy as np
+
+from crossnav.arrays import Floats
+from crossnav.geometry import heading, plan_distance
+from crossnav.messages import Mode
+from crossnav.policy.context import Behaviour, Context, Move
+from crossnav.policy.motions import Progress, is_at, look
+
+MODE = Mode.POI_NAVIGATION
+BESIDE, LEVEL = 1.2, 0.8  # m from a closure, across and up or down, to a place before it
+STANDOFF = 1.3  # m from which the camera sees a door from the floor to above the body
+SAME = 0.7  # m
+VIEWS = 4  # of each part; three undo a surface
+
+
+class Closures:
+    def __init__(self) -> None:
+        self._done: list[Floats] = []
+
+    def restart(self) -> None:
+        self._done.clear()
+
+    def next_visit(self, context: Context) -> Behaviour[None] | None:
+        """To the nearest one that has not been looked at since `restart`."""
+        left = [place for place in context.update.closures if not _is_near(place, self._done)]
+        reach = context.reach(left, BESIDE, LEVEL, MODE)
+        if not reach.reachable.any():
+            return None
+        best = int(np.argmin(reach.costs))
+        self._done.append(left[best])
+        return _examine(context, left[best].astype(float), reach.places[best])
+
+
+def _is_near(place: Floats, others: list[Floats] | Floats) -> bool:
+    return any(math.dist(place, other) < SAME for other in others)
+
+
+def _examine(context: Context, closure: Floats, before: Floats) -> Behaviour[None]:
+    back = STANDOFF / max(plan_distance(before, closure), 0.05) * (before - closure)
+    reach = context.reach([np.append(closure[:2] + back[:2], before[2])], STANDOFF, LEVEL, MODE)
+    spot, progress = reach.places[0] if reach.reachable[0] else before, Progress(context)
+    while not is_at(context, spot, 0.25) and not progress.stalled():
+        if not _is_near(closure, context.update.closures):
+            return
+        yield Move(MODE, context.travel_tilt, target=spot)
+    yaw = heading(closure - context.pose.feet)
+    for tilt in (0.0, context.travel_tilt) * VIEWS:
+        yield from look(context, MODE, yaw, tilt, attend=False, at=closure)
+        if context.drives:  # its camera is fixed, so it only waits
+            yield Move(MODE, tilt, yaw=yaw)
