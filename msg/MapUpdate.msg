@@ -11,6 +11,7 @@ float32[] cleared  # x, y, z of each surface voxel now seen to be empty
 Candidate[] frontiers  # all traversable and descend frontiers
 FloorPlan plan
 float32[] closures  # x, y, z of each place on the ground that was open and is blocked now
+float32[] posts  # x, y, z of places to look round from, all over a loaded map
 uint8 fit  # of the map to what the camera sees
 uint64 map_id  # differs for each new map; cell ids from another map mean nothing
 uint32 version  # how many updates this map has had, this one included
