@@ -177,7 +177,7 @@ class Decision:
     outcome: Outcome | None = None
     found: Floats | None = None  # (3,) the object, with a successful outcome
     candidates: tuple[Candidate, ...] = ()  # all that were open, for display
-    reason: str = ""  # for a failed search, in plain words
+    reason: str = ""  # in plain words: why the search failed, or what has held it back so far
 
 
 @dataclass(frozen=True)

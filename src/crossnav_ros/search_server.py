@@ -37,6 +37,7 @@ class Search:
     missions: list[Mission] = field(default_factory=list)
     found: list[Any] = field(default_factory=list)
     steps: int = 0
+    hindrance: str = ""  # as the latest decision has it
 
     @property
     def mission(self) -> Mission:
@@ -103,7 +104,9 @@ class SearchServer:
     def stop(self, reason: str) -> None:
         if self._search:
             self._cancel()
-            self._end(self._search, Outcome.CANCELLED.value, reason)
+            self._end(
+                self._search, Outcome.CANCELLED.value, f"{reason} {self._search.hindrance}".strip()
+            )
 
     def stop_all(self, reason: str) -> None:
         """Ends the search and the requests that wait, at the next `advance`."""
@@ -116,6 +119,7 @@ class SearchServer:
         if (search := self._search) is None:
             return
         search.steps += 1
+        search.hindrance = decision.reason or search.hindrance
         if decision.outcome is None:
             self._send_feedback(search, decision.mode)
         elif decision.outcome is not Outcome.SUCCESS:
@@ -145,7 +149,7 @@ class SearchServer:
         self._begin_goal(search)
 
     def _begin_goal(self, search: Search) -> None:
-        search.steps = 0
+        search.steps, search.hindrance = 0, ""
         self._announce("")
         try:
             self._set_goal(search.mission)

@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats, Ints
+from crossnav.driving.flanks import is_flank
 from crossnav.driving.footprint import Footprint, gap
 from crossnav.loops import lean_loop
 from crossnav.mapping.support import EAST, NORTH
@@ -119,6 +120,8 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
                 if abs(rise) <= rules.max_step:
                     continue
                 kind, x, y = RISER, (x + p[cell, 0]) / 2, (y + p[cell, 1]) / 2
+                if rise < 0 and d % 2 == 0 and is_flank(terrain, rules, cell, d):
+                    kind = DROP
             elif side in (SHADOW, WALL, STEP) or d % 2:
                 kind = NOTHING
             else:  # an open side that may not be taken is a riser, and its edge may be anywhere

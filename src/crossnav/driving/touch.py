@@ -13,12 +13,14 @@ from crossnav.walk_graph import OBSTACLE
 
 UNSEEN_PART = 0.15  # m by which an obstacle may reach beyond its measured points
 FELT_WIDTH = 1.0  # m of obstacle that a stall in the open stands for
+SWINGING = 0.5  # the speed of the ends, as a share of the middle's, that makes a move a turn
 MOMENT = 0.05  # s
 
 
 def touched(around: Surroundings, cell: int, pose: Pose, asked: Velocity) -> Floats:
     """Points on the outline. If the robot was closing on something known, that is larger than it
-    looked. Otherwise, or if marking that has not helped, something unseen is across its way."""
+    looked. Otherwise, or if marking that has not helped, something unseen is across its way; or,
+    in a turn, at one of the two corners that lead."""
     x, y, yaw = around.robot
     to_map = np.exp(1j * yaw)
     points = points_round(around, cell)
@@ -29,7 +31,14 @@ def touched(around: Surroundings, cell: int, pose: Pose, asked: Velocity) -> Flo
     felt = (around.felt[:, 0] - x + 1j * (around.felt[:, 1] - y)) / to_map
     again = (_gaps(around, felt) < UNSEEN_PART).any() and not around.on_flight
     culprits = near[(after < before - 1e-4) & (before < UNSEEN_PART)]
-    marks = _on_outline(around, culprits) if len(culprits) and not again else _across(around, asked)
+    half_length, half_width, _ = around.footprint
+    if abs(asked.turn) * half_length > SWINGING * math.hypot(asked.forward, asked.left):
+        corners = np.array([1, -1]) * complex(half_length, math.copysign(half_width, asked.turn))
+        marks = np.append(_on_outline(around, culprits), corners)
+    elif len(culprits) and not again:
+        marks = _on_outline(around, culprits)
+    else:
+        marks = _across(around, asked)
     marks = marks * to_map
     return pose.feet + np.column_stack([marks.real, marks.imag, np.zeros(len(marks))])
 

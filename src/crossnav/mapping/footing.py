@@ -16,7 +16,7 @@ LEVEL = math.cos(math.radians(4))  # a body that leans more may be over a step
 RING = 1.3  # m; a camera that sees no floor nearer than this is of no use
 AT_START = 0.3  # m
 START_GAP = 0.7  # m between seen ground and the robot's own; no stairwell is narrower
-POCKET = 0.5  # m between seen ground and a wall
+POCKET = 0.3  # m between seen ground and a wall; a wider one may hold a bin
 AROUND_TREAD = np.array([(0, 0, up) for up in range(-3, 4)])
 # What a column shows. Bare is air just over the floor's level, with no floor seen under it.
 BLANK, BARE, GROUND, WALL, UNEVEN, ASSUMED = range(6)

@@ -24,6 +24,11 @@ def when_stuck(context: Context) -> str:
     return " ".join(filter(None, (stuck, _about_camera(context), _about_stairs(context))))
 
 
+def so_far(context: Context) -> str:
+    """For a robot's search that is ended from outside, as when its time is up."""
+    return _about_stairs(context) if context.drives else ""
+
+
 def _about_stairs(context: Context) -> str:
     if context.stairs_refused:
         return REFUSED

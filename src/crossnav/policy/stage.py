@@ -15,7 +15,7 @@ from crossnav.policy.context import Context, Move, TravelCostService
 from crossnav.policy.exploration import open_frontiers
 from crossnav.policy.motions import scan
 from crossnav.policy.orders import Priorities, ShortestSearch, Task
-from crossnav.policy.reasons import after_full_search, when_stuck
+from crossnav.policy.reasons import after_full_search, so_far, when_stuck
 from crossnav.policy.rounds import Rounds
 from crossnav.policy.verification import Verifier
 from crossnav.sensing.frame import Pose
@@ -91,7 +91,13 @@ class NavigationPolicy:
         self._travels.append(move.yaw is None)
         pois = [poi for poi in evidence.pois if poi not in context.rejected]
         candidates = (*pois, *stairs.frontier[:1], *open_frontiers(context))
-        return Decision(frame_id, **vars(move), flight=context.flight, candidates=candidates)
+        return Decision(
+            frame_id,
+            **vars(move),
+            flight=context.flight,
+            candidates=candidates,
+            reason=so_far(context),
+        )
 
     def _next_move(self) -> Move | None:
         if self._task is not None and (move := next(self._task.moves, None)) is not None:

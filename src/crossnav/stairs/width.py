@@ -77,7 +77,8 @@ def _cross(
 ) -> list[tuple[float, float, float, float]]:
     """Rows of the distance from the last seen tread, and a point."""
     p, way = graph.positions, int((COMPASS[::2] @ inwards).argmax()) * 2
-    guesses, leap = [], 0.0
+    guesses: list[tuple[float, float, float, float]] = []
+    leap = 0.0
     for s in np.arange((p[cell, :2] - side) @ inwards, width, voxel / 2).tolist():
         x, y = (side + s * inwards).tolist()
         here = columns.get((math.floor(x / voxel), math.floor(y / voxel)), ())
