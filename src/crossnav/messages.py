@@ -9,6 +9,10 @@ from crossnav.actions import Action, Outcome
 from crossnav.arrays import Bools, Floats, Ints
 
 
+def _nowhere() -> Floats:
+    return np.zeros((0, 3), np.float32)
+
+
 class VoxelState(IntEnum):
     """The seven states of an observed voxel, and the lack of one."""
 
@@ -82,7 +86,8 @@ class MapUpdate:
     frontiers: tuple[Candidate, ...]  # all traversable and descend frontiers
     plan: FloorPlan | None = field(default=None, kw_only=True)
     # (K, 3) float32: all places on the ground that were open, and are blocked now
-    closures: Floats = field(default_factory=lambda: np.zeros((0, 3), np.float32))
+    closures: Floats = field(default_factory=_nowhere)
+    posts: Floats = field(default_factory=_nowhere)  # the same: to look round from, in a loaded map
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from crossnav.errors import CrossNavError
 from crossnav.mapping.closures import ClosureRecord
+from crossnav.mapping.posts import spread_posts
 from crossnav.mapping.stage import VoxelMapping
 from crossnav.messages import MapUpdate, StairReport
 from crossnav.sensing.frame import Frame
@@ -26,6 +27,7 @@ class LastingMapping(VoxelMapping):
         super().__init__(settings)
         self._check: FitCheck | None = None
         self._closures = self._new_record()
+        self._posts = np.zeros((0, 3), np.float32)
 
     @property
     def fit(self) -> Fit:
@@ -40,7 +42,8 @@ class LastingMapping(VoxelMapping):
         if self.fit is Fit.SOUND:
             self._check = None
         update = super().integrate(frame, stairs)
-        return replace(update, closures=self._closures.update(update.cells, self._walkable.voxels))
+        closures = self._closures.update(update.cells, self._walkable.voxels)
+        return replace(update, closures=closures, posts=self._posts)
 
     def layers(self) -> dict[str, np.ndarray]:
         return {**super().layers(), WAS_OPEN: self._closures.was_open()}
@@ -52,6 +55,7 @@ class LastingMapping(VoxelMapping):
         super().restore(layers)
         self._closures = self._new_record()
         self._closures.restore(was_open)
+        self._posts = spread_posts(self._walkable.graph, self._settings.inflation)
         self._check = FitCheck(dict(layers), self._settings)
 
     def _new_record(self) -> ClosureRecord:

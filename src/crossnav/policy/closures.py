@@ -7,6 +7,7 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.geometry import heading, plan_distance
 from crossnav.messages import Mode
+from crossnav.policy.approach import open_pois
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.motions import Progress, is_at, look
 
@@ -14,6 +15,7 @@ MODE = Mode.POI_NAVIGATION
 BESIDE, LEVEL = 1.2, 0.8  # m from a closure, across and up or down, to a place before it
 STANDOFF = 1.3  # m from which the camera sees a door from the floor to above the body
 SAME = 0.7  # m
+LIKELY = 0.5  # the least strength of a POI that is worth going back for
 VIEWS = 4  # of each part; three undo a surface
 
 
@@ -33,6 +35,15 @@ class Closures:
         best = int(np.argmin(reach.costs))
         self._done.append(left[best])
         return _examine(context, left[best].astype(float), reach.places[best])
+
+
+def is_cut_off(context: Context) -> bool:
+    """Whether the goal is remembered, but only where a closure may bar the way."""
+    if not len(context.update.closures):
+        return False
+    likely = [poi for poi in context.evidence.pois if poi.strength > LIKELY]
+    is_open = any(spot.close and poi.strength > LIKELY for poi, spot in open_pois(context))
+    return any(poi not in context.rejected for poi in likely) and not is_open
 
 
 def _is_near(place: Floats, others: list[Floats] | Floats) -> bool:

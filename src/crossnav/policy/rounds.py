@@ -1,4 +1,7 @@
-"""The last resort when no frontier is left: look again from where the robot has been."""
+"""The last resort when no frontier is left: look again from where the robot has been.
+
+After a restart, the posts of the loaded map stand for those places.
+"""
 
 import math
 
@@ -19,12 +22,16 @@ class Rounds:
         self._posts: list[Floats] = []
         self._passed: set[int] = set()
         self._done: set[int] = set()
+        self._has_loaded_posts = False
 
     def restart(self) -> None:
         self._passed.clear()
         self._done.clear()
 
-    def pass_by(self, feet: Floats) -> None:
+    def pass_by(self, feet: Floats, loaded: Floats) -> None:
+        if len(loaded) and not self._has_loaded_posts:
+            self._posts += list(loaded.astype(float))
+            self._has_loaded_posts = True
         near = {n for n, post in enumerate(self._posts) if math.dist(post, feet) < SPACING}
         if not near:
             near = {len(self._posts)}

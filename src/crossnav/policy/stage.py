@@ -11,6 +11,7 @@ from crossnav.goals import clean_goal
 from crossnav.messages import Decision, MapUpdate, MemoryReport, Mode, StairReport
 from crossnav.policy.approach import NO_POI
 from crossnav.policy.climbing import enter_flight
+from crossnav.policy.closures import Closures, is_cut_off
 from crossnav.policy.context import Context, Move, TravelCostService
 from crossnav.policy.exploration import open_frontiers
 from crossnav.policy.motions import scan
@@ -36,7 +37,7 @@ class NavigationPolicy:
         self._order = Priorities(self._context, "")
         self._trail: deque[Floats] = deque(maxlen=STUCK_STEPS)
         self._travels: deque[bool] = deque(maxlen=STUCK_STEPS)  # whether each move was no look
-        self._rounds = Rounds()
+        self._rounds, self._closures = Rounds(), Closures()
         self._verifier = Verifier(settings.policy, fixed_camera=not settings.body.tilt_degrees)
         self._level_tilt: float | None = None  # as at the start
         self._scanned = False
@@ -50,6 +51,7 @@ class NavigationPolicy:
         self._context.postponed.clear()
         self._trail.clear()
         self._rounds.restart()
+        self._closures.restart()
         self._verifier.restart()
         self._retries = 3 if self._context.drives and self._context.body.length else 1
         if self._context.flight is None:  # a flight is always taken to its end
@@ -77,7 +79,7 @@ class NavigationPolicy:
 
         if context.flight is None:
             if self._is_on_level_ground():
-                self._rounds.pass_by(pose.feet)
+                self._rounds.pass_by(pose.feet, update.posts)
                 proofs = self._verifier.proofs(pose)
                 if proofs:
                     best = max(proofs, key=lambda sighting: sighting.score)
@@ -116,17 +118,22 @@ class NavigationPolicy:
         if not self._scanned:
             self._scanned = True
             return Task(scan(context))
+        if is_cut_off(context) and (check := self._closures.next_visit(context)) is not None:
+            return Task(check)
         if (task := self._order.next_task()) is not None:
             return task
         for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return Task(enter_flight(context, entrance), candidate=entrance)
+        if (check := self._closures.next_visit(context)) is not None:
+            return Task(check)
         # What was given up on may work from another side. A long body gives up on more, so
         # it also tries again before its rounds.
         if self._retries < 2 and (revisit := self._rounds.next_visit(context)) is not None:
             return Task(revisit)
         if self._retries:
             self._retries -= 1
+            self._closures.restart()
             for tried in (context.visited, context.rejected, context.postponed):
                 tried.clear()
             return Task(scan(context))

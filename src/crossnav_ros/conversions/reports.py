@@ -95,6 +95,7 @@ def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:
         frontiers=candidates_to_ros(update.frontiers),
         plan=plan_to_ros(update.plan),
         closures=array_to_ros(update.closures, np.float32),
+        posts=array_to_ros(update.posts, np.float32),
     )
 
 
@@ -106,6 +107,7 @@ def map_update_from_ros(update: msg.MapUpdate) -> MapUpdate:
         frontiers=candidates_from_ros(update.frontiers),
         plan=plan_from_ros(update.plan),
         closures=array_from_ros(update.closures, 3),
+        posts=array_from_ros(update.posts, 3),
     )
 
 

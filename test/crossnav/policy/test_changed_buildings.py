@@ -88,7 +88,9 @@ def test_a_closed_door_leads_to_another_route(rooms, knowing):
     assert len(robot.navigator.update.closures) == 0  # it cuts nothing off
 
 
-def test_a_closed_door_is_remembered_across_a_restart(rooms, knowing, new_robot, tmp_path):
+def test_a_closed_door_is_tried_again_later_even_after_a_restart(
+    rooms, knowing, new_robot, tmp_path
+):
     robot = knowing(rooms(SOFA))
     assert len(robot.navigator.update.closures) == 0
     change(robot, rooms(SOFA, DOOR))
@@ -101,3 +103,26 @@ def test_a_closed_door_is_remembered_across_a_restart(rooms, knowing, new_robot,
     robot.navigator.load_map(tmp_path / "closed.map")
     robot.look((-2, -1.5, 0), 180)
     np.testing.assert_allclose(robot.navigator.update.closures, [[0, 0, 0]], atol=0.15)
+    decision, walked = robot.find("sofa")
+    assert decision.outcome is Outcome.SUCCESS and walked < 7
+
+
+def test_a_door_that_stays_closed_is_given_up_until_the_next_goal(rooms, knowing):
+    robot = knowing(rooms(SOFA))
+    change(robot, rooms(SOFA, DOOR))
+    assert robot.find("sofa")[0].outcome is Outcome.NOTHING_LEFT_TO_EXPLORE
+    change(robot, rooms(SOFA))
+    robot.place((-1.0, 2.5, 0), 180)
+    decision, walked = robot.find("sofa")
+    assert decision.outcome is Outcome.SUCCESS and walked < 12
+
+
+def test_a_restarted_robot_searches_explored_rooms_for_what_is_new(
+    rooms, knowing, new_robot, tmp_path
+):
+    knowing(rooms()).navigator.save_map(tmp_path / "empty.map")
+    robot = new_robot(rooms(("plant.0", (0.1, 2.5, 0), (0.5, 2.9, 0.9))), size=160)
+    robot.navigator.load_map(tmp_path / "empty.map")
+    robot.place(START, 0)
+    assert robot.find("plant")[0].outcome is Outcome.SUCCESS
+    assert (robot.navigator.update.posts[:, 0] > 0.3).any()
