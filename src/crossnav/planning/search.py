@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.loops import lean_loop
@@ -20,6 +19,7 @@ ESCAPE_COST = 4.0
 BESIDE_STAIRS_COST = 2.5
 RUN = 64  # consecutive ids, which were mostly seen together
 BUCKETS = 1024  # in a ring, each a voxel's length of cost wide
+OFFERS = 1024  # that are gathered at a time
 
 
 class Terrain(NamedTuple):
@@ -49,8 +49,17 @@ class Rules(NamedTuple):
 
 @njit(cache=True, inline="always")
 def length(terrain: Terrain, a: int, b: int) -> float:
-    p = terrain.positions
-    return math.sqrt((p[a, 0] - p[b, 0]) ** 2 + (p[a, 1] - p[b, 1]) ** 2 + (p[a, 2] - p[b, 2]) ** 2)
+    return _apart(_position(terrain, a), _position(terrain, b))
+
+
+@njit(cache=True, inline="always")
+def _position(terrain: Terrain, cell: int) -> tuple[float, float, float]:
+    return terrain.positions[cell, 0], terrain.positions[cell, 1], terrain.positions[cell, 2]
+
+
+@njit(cache=True, inline="always")
+def _apart(a: tuple, b: tuple) -> float:
+    return math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)
 
 
 @njit(cache=True, inline="always")
@@ -117,15 +126,13 @@ def search(
     """Costs from `source`, and each cell's parent.
 
     The search goes on past `goal` until the cells within `slack` of being on the best path are
-    priced too. A goal of -1 prices every reachable cell.
+    priced too. A goal of -1 prices every reachable cell, and names no parents.
     """
     costs = np.full(len(terrain.states), np.inf)
     parents = np.full(len(terrain.states), -1, np.int32)
     costs[source] = 0.0
     if goal < 0:
-        nodes = np.arange(len(costs) + BUCKETS, dtype=np.uint32)
-        scratch, queue = (np.empty_like(costs), np.empty(8)), (nodes, nodes.copy())
-        _spread(terrain, rules, source, robot, costs, parents, scratch, queue)
+        _spread(terrain, rules, source, robot, costs)
         return costs, parents
     done = np.zeros(len(terrain.states), np.bool_)
     heap: list[tuple[float, Any]] = [(0.0, np.int64(source))]
@@ -149,66 +156,82 @@ def search(
     return costs, parents
 
 
-@njit(cache=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
-def _spread(
-    terrain: Terrain,
-    rules: Rules,
-    source: int,
-    robot: int,
-    costs: Floats,
-    parents: Ints,
-    scratch: tuple[Floats, Floats],
-    queue: tuple[Ints, Ints],
-) -> None:
-    """Dijkstra's search with buckets, which are circular lists whose heads follow the cells.
+@njit(cache=True)
+def _spread(terrain: Terrain, rules: Rules, source: int, robot: int, costs: Floats) -> None:
+    """Dijkstra's search with buckets. Each is a list of entries: a cell, and the next entry or 0.
 
     A cell whose cost falls is always queued again, so the costs are exact in any order.
     """
-    rates, offers = scratch
-    u64: Any = np.uint64
-    count, per_metre = len(costs), 1 / rules.voxel
-    for cell in range(count):
-        rates[cell] = cost_per_metre(terrain, rules, cell, robot)
-    _enqueue(queue, u64(source), u64(count))
-    turn = last = 0
+    rates, dues = np.empty_like(costs), np.full(len(costs), -1, np.int32)
+    _price(terrain, rules, robot, rates)
+    heads, entries = np.zeros(BUCKETS, np.uint32), np.empty((len(costs) + OFFERS, 2), np.uint32)
+    offers = np.empty(OFFERS), np.empty(OFFERS, np.uint64)
+    heads[0], entries[1] = 1, (source, 0)
+    turn, last, used = 0, 0, 1
     while turn <= last:
-        head = u64(count + (turn & BUCKETS - 1))
-        cell = u64(queue[0][head])
-        if cell == head:
+        if heads[turn % BUCKETS] == 0:
             turn += 1
             continue
-        _dequeue(queue, cell)
-        lowered: Any = 0
-        for d in range(8):  # without a branch, which would often be mispredicted
+        if used + OFFERS + 1 >= len(entries):
+            entries = np.concatenate((entries, entries))
+        queue = heads, entries, dues
+        count = _make_offers(terrain, rates, costs, queue, turn, offers)
+        last, used = _take_offers(terrain, rules, costs, queue, (turn, last, used), offers, count)
+
+
+@lean_loop  # type: ignore[call-overload]
+def _price(terrain: Terrain, rules: Rules, robot: int, rates: Floats) -> None:
+    for cell in range(len(rates)):
+        rates[cell] = cost_per_metre(terrain, rules, cell, robot)
+
+
+@lean_loop  # type: ignore[call-overload]
+def _make_offers(
+    terrain: Terrain, rates: Floats, costs: Floats, queue: tuple, turn: int, offers: tuple
+) -> int:
+    """Takes cells from the turn's bucket, and lists the links that would lower a cost. It has no
+    branch on that, which would often be mispredicted."""
+    u64: Any = np.uint64
+    (heads, entries, dues), (prices, edges) = queue, offers
+    entry, count = u64(heads[turn % BUCKETS]), u64(0)
+    while entry and count <= OFFERS - 8:
+        cell, entry = u64(entries[entry, 0]), u64(entries[entry, 1])
+        dues[cell], so_far, leaving, here = -1, costs[cell], rates[cell], _position(terrain, cell)
+        for d in range(8):
             link = u64(terrain.links[cell, d]) if terrain.links[cell, d] >= 0 else cell
-            rate = (rates[cell] + rates[link]) / 2
-            offers[d] = costs[cell] + rate * length(terrain, cell, link)
-            lowered |= np.int64(offers[d] < costs[link]) << d
-        while lowered:
-            d = trailing_zeros(lowered)  # type: ignore[call-arg]
-            lowered &= lowered - 1
-            link, cost = u64(terrain.links[cell, u64(d)]), offers[u64(d)]
-            if cost < costs[link] and _is_edge(terrain, rules, np.int64(cell), d, link):
-                costs[link], parents[link] = cost, cell
-                due = max(int(min(cost * per_metre, turn + BUCKETS - 1)), turn)
-                _dequeue(queue, link)
-                _enqueue(queue, link, u64(count + (due & BUCKETS - 1)))
-                last = max(last, due)
+            cost = so_far + (leaving + rates[link]) / 2 * _apart(here, _position(terrain, link))
+            prices[count], edges[count] = cost, cell * u64(8) + u64(d)
+            count += u64(cost < costs[link])
+    heads[turn % BUCKETS] = entry
+    return count
 
 
-@njit(cache=True, inline="always")
-def _enqueue(queue: tuple[Ints, Ints], cell: int, head: int) -> None:
-    after, before = queue
-    tail = before[head]
-    after[tail], before[cell], after[cell], before[head] = cell, tail, head, cell
-
-
-@njit(cache=True, inline="always")
-def _dequeue(queue: tuple[Ints, Ints], cell: int) -> None:
-    """A cell that is in no bucket is its own neighbour, so this is harmless to it."""
-    after, before = queue
-    after[before[cell]], before[after[cell]] = after[cell], before[cell]
-    after[cell] = before[cell] = cell
+@lean_loop  # type: ignore[call-overload]
+def _take_offers(
+    terrain: Terrain,
+    rules: Rules,
+    costs: Floats,
+    queue: tuple,
+    at: tuple,
+    offers: tuple,
+    count: int,
+) -> tuple[int, int]:
+    """Gives the last turn that has a cell, and the last entry in use."""
+    u64: Any = np.uint64
+    (heads, entries, dues), (turn, last, used), (prices, edges) = queue, at, offers
+    per_metre = 1 / rules.voxel
+    for n in range(count):
+        cell, d = edges[n] >> u64(3), edges[n] & u64(7)
+        link = u64(terrain.links[cell, d])
+        if _is_edge(terrain, rules, cell, int(np.int64(d)), link):
+            costs[link] = cost = min(prices[n], costs[link])
+            due = max(int(min(cost * per_metre, turn + BUCKETS - 1)), turn)
+            bucket, is_new = u64(due & BUCKETS - 1), dues[link] != due
+            entries[u64(used + 1), 0], entries[u64(used + 1), 1] = link, heads[bucket]
+            used += is_new
+            heads[bucket] = used if is_new else heads[bucket]
+            dues[link], last = due, max(last, due)
+    return last, used
 
 
 @njit(cache=True)
