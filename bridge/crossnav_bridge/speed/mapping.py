@@ -1,5 +1,7 @@
 """Depth integration and the whole geometric step, beside other mappers."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -45,7 +47,7 @@ class MappingRows:
     def geometry(self) -> Result:
         ours, _ = time_passes(
             lambda: VoxelMapping(self._settings),
-            lambda mapping: (partial(mapping.integrate, frame) for frame in self._frames),
+            lambda mapping: (partial(mapping.integrate, frame) for frame in self._fresh()),
         )
         return Result(ours, self._octomap[0])
 
@@ -54,15 +56,21 @@ class MappingRows:
         limits = (self._settings.mapping.max_range, self._settings.sensing)
         return time_passes(
             lambda: VoxelGrid(self._size),
-            lambda grid: (partial(integrate_depth, grid, frame, *limits) for frame in self._frames),
+            lambda grid: (
+                partial(integrate_depth, grid, frame, *limits) for frame in self._fresh()
+            ),
         )
 
     @cached_property
     def _octomap(self) -> tuple[float, OctoMap]:
         return self._time_peer(OctoMap)
 
+    def _fresh(self) -> Iterator[Frame]:
+        """Each mapper's input has only just been made, as after ingestion."""
+        return (replace(frame, depth=frame.depth.copy()) for frame in self._frames)
+
     def _time_peer(self, peer: type) -> tuple:
-        return time_passes(lambda: peer(self._size), lambda mapper: map(mapper.step, self._frames))
+        return time_passes(lambda: peer(self._size), lambda mapper: map(mapper.step, self._fresh()))
 
 
 def iou(a: Ints, b: Ints) -> float:

@@ -6,21 +6,21 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import BLOCK, DOUBTED, FREE, SUBDIVISIONS, Window
-from crossnav.mapping.view import View, doubt_at
+from crossnav.mapping.view import View, depth_of, doubt_at
 
 MISS = 3  # three clear views undo the best-known surface
 BEHIND = 0.03  # m that the depth must lie behind a voxel's centre for the voxel to be free
 BEHIND_SURFACE = 0.06  # the same for a known surface point, plus 1% of its distance
 BEHIND_DOUBTED = 0.02  # and for one that a noisier view placed
-LEAST_BEHIND = min(BEHIND, BEHIND_SURFACE, BEHIND_DOUBTED)
 TILE = 16  # pixels
 NEAREST = 0.01  # m
 CENTRES = np.indices((BLOCK,) * 3, np.float32).reshape(3, -1) + np.float32(0.5)
 ROUNDING = 0.001  # m; far more than 32 bits misplace a point by
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, error_model="numpy")
 def blocks_in_view(view: View) -> Bools:
     """The blocks that may lie in the frustum, and not wholly behind what it shows."""
     deepest, r = _deepest_of_tiles(view.depth), view.rotation
@@ -38,10 +38,19 @@ def blocks_in_view(view: View) -> Bools:
             r[0, 1] * x + r[1, 1] * y + r[2, 1] * z,
         )
         columns = _tiles(right, hx, near, far, view.fx, view.cx, deepest.shape[1])
-        for v in range(*_tiles(down, hy, near, far, view.fy, view.cy, len(deepest))):
-            for u in range(*columns):
-                visible[i, j, k] |= deepest[v, u] > near
+        if columns[0] < columns[1]:
+            rows = _tiles(down, hy, near, far, view.fy, view.cy, len(deepest))
+            visible[i, j, k] = _shows_beyond(deepest, rows, columns, near)
     return visible
+
+
+@lean_loop  # type: ignore[call-overload]
+def _shows_beyond(deepest: Floats, rows: tuple, columns: tuple, depth: float) -> bool:
+    for v in range(*rows):
+        for u in range(*columns):
+            if deepest[np.uint64(v), np.uint64(u)] > depth:
+                return True
+    return False
 
 
 @njit(cache=True, inline="always")
@@ -49,8 +58,8 @@ def _tiles(
     middle: float, half: float, near: float, far: float, focal: float, centre: float, count: int
 ) -> tuple[int, int]:
     low, high = middle - half, middle + half
-    start = (focal * min(low / near, low / far) + centre) / TILE
-    stop = (focal * max(high / near, high / far) + centre) / TILE + 1
+    start = (focal * low / (near if low < 0 else far) + centre) / TILE
+    stop = (focal * high / (far if high < 0 else near) + centre) / TILE + 1
     return int(max(start, 0.0)), int(min(stop, count))
 
 
@@ -82,7 +91,7 @@ def _project_block(
     most voxels, and never for one that would pass."""
     f32, i32 = np.float32, np.int32
     evidence, across, top = layers
-    fx, fy, cx, cy, width, height, reach = lens
+    fx, fy, cx, cy, width, height, reach, square, linear = lens
     (xr, xd, xa), (yr, yd, ya), (zr, zd, za) = m
     middle = f32(SUBDIVISIONS / 2 - 0.5)
     for n in range(BLOCK**3):
@@ -98,10 +107,32 @@ def _project_block(
         shows = (u >= 0) & (u < width) & (v >= 0) & (v < height)
         shows &= (known >= 0) & (ahead > f32(NEAREST / 2)) & (ahead < reach)
         pixels[n] = i32(i32(i32(v) * i32(width)) + i32(u)) if shows else i32(0)
-        limits[n] = ahead + f32(LEAST_BEHIND - ROUNDING) if shows else f32(1e30)
+        noise = (square * ahead + linear) * ahead
+        behind = f32(BEHIND_DOUBTED) + noise if known > 0 else f32(BEHIND) + noise / f32(2)
+        limits[n] = ahead + behind - f32(ROUNDING) if shows else f32(1e30)
 
 
-@njit(cache=True, inline="always")
+@lean_loop  # type: ignore[call-overload]
+def own_pixel(window: Window, view: View, x: int, y: int, z: int) -> tuple[int, int, float]:
+    """The column, row and depth of a surface voxel's point, or of another's centre. Out of range,
+    the pixel lies outside the image."""
+    u64, r, size = np.uint64, view.rotation, view.size
+    at = u64(window.rows[u64(x >> 3), u64(y >> 3), u64(z >> 3)]), u64(x & 7), u64(y & 7), u64(z & 7)
+    a = b = c = 0.5
+    if window.evidence[at] > 0:
+        a = (window.across[(*at, 0)] + 0.5) / SUBDIVISIONS
+        b = (window.across[(*at, 1)] + 0.5) / SUBDIVISIONS
+        c = (window.top[at] + 0.5) / SUBDIVISIONS
+    ahead = depth_of(view, x + a, y + b, z + c)
+    if not NEAREST < ahead <= view.reach:
+        return -1, -1, ahead
+    a, b, c = x + a - view.camera[0], y + b - view.camera[1], z + c - view.camera[2]
+    right, down = r[0, 0] * a + r[1, 0] * b + r[2, 0] * c, r[0, 1] * a + r[1, 1] * b + r[2, 1] * c
+    u, v = view.fx * right * size / ahead + view.cx, view.fy * down * size / ahead + view.cy
+    return math.floor(u), math.floor(v), ahead
+
+
+@lean_loop  # type: ignore[call-overload]
 def _lies_behind(depth: Floats, u: int, v: int, spread: int, limit: float) -> bool:
     """Whether every pixel around a place in the image is at least that deep. A surface at
     the image's edge is judged by the pixels that there are, or its own view could not undo it."""
@@ -128,7 +159,8 @@ def carve(window: Window, view: View, visible: Bools, changed: Bools) -> Ints:
     layers = evidence.reshape(rows), across.view(np.uint16).reshape(rows), top.reshape(rows)
     m = (f32(xr), f32(xd), f32(xa)), (f32(yr), f32(yd), f32(ya)), (f32(zr), f32(zd), f32(za))
     bounds = f32(width), f32(height), f32(view.reach + ROUNDING)
-    lens = (f32(fx), f32(fy), f32(cx + 0.5), f32(cy + 0.5), *bounds)
+    noises = f32(2 * view.depth_noise), f32(view.pose_noise)
+    lens = (f32(fx), f32(fy), f32(cx + 0.5), f32(cy + 0.5), *bounds, *noises)
     pixels, limits = np.empty(BLOCK**3, np.uint32), np.empty(BLOCK**3, np.float32)
     suspects, cleared = np.empty(BLOCK**3, np.int64), []
     for i, j, k in np.ndindex(visible.shape):
@@ -145,18 +177,8 @@ def carve(window: Window, view: View, visible: Bools, changed: Bools) -> Ints:
             n = suspects[suspect]
             x, y, z = n >> 6, n >> 3 & 7, n & 7
             known = evidence[row, x, y, z]
-            dx = dy = dz = 0.5
-            if known > 0:
-                dx = (across[row, x, y, z, 0] + 0.5) / SUBDIVISIONS
-                dy = (across[row, x, y, z, 1] + 0.5) / SUBDIVISIONS
-                dz = (top[row, x, y, z] + 0.5) / SUBDIVISIONS
             vx, vy, vz = i * BLOCK + x, j * BLOCK + y, k * BLOCK + z
-            dx, dy, dz = vx + dx - ox, vy + dy - oy, vz + dz - oz
-            ahead = xa * dx + ya * dy + za * dz
-            if not NEAREST < ahead <= view.reach:
-                continue
-            u = math.floor(fx * (xr * dx + yr * dy + zr * dz) / ahead + cx)
-            v = math.floor(fy * (xd * dx + yd * dy + zd * dz) / ahead + cy)
+            u, v, ahead = own_pixel(window, view, vx, vy, vz)
             noise = doubt_at(view.depth_noise, view.pose_noise, ahead)
             if known == 0:
                 limit = ahead + BEHIND + noise / 2
@@ -173,5 +195,6 @@ def carve(window: Window, view: View, visible: Bools, changed: Bools) -> Ints:
             evidence[row, x, y, z] = FREE
             changed[vx, vy, k] = True
             if known > 0:
+                doubt[row, x, y, z] = 0
                 cleared.extend([vx, vy, vz])
     return np.array(cleared, np.int64).reshape(-1, 3)

@@ -1,28 +1,33 @@
 """The ends of a frame's rays: each voxel that holds one is a surface."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from crossnav.arrays import Floats, Ints
-from crossnav.loops import lean_loop
-from crossnav.mapping.grid import BLOCK, DOUBTED, SUBDIVISIONS, Window
-from crossnav.mapping.view import View, doubt_at
+from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import bits_of, lean_loop
+from crossnav.mapping.grid import BLOCK, DOUBTED, MOST_PASSES, SUBDIVISIONS, Window
+from crossnav.mapping.view import View, depth_of, doubt_at
 
 HIT, MOST = 2, 9
-GATHER = np.uint64(
-    0x0102040810204080
-)  # a product with it has eight bytes' low bits in its top byte
 SEEN = 1 << 24  # marks a packed point: 8 bits each of z, x and y, so the greatest is the highest
 
 
-@njit(cache=True, fastmath=True)
-def highest_points(view: View) -> tuple[Ints, Ints]:
-    """For each block of the view's box its slot, or 0; and each slot's 512 packed points.
+class Ends(NamedTuple):
+    """The voxels of a view's box in which rays end."""
 
-    Most pixels fall in the same voxel as the one above them. So each column of the image holds its
-    voxel's highest point, and stores it only on leaving that voxel.
-    """
+    places: Ints  # 512 times the block's number, plus the voxel's within the block
+    voxels: Ints  # (3, N or more)
+    points: Ints  # the highest in each, packed
+    blocks: Bools  # those that hold any
+
+
+@njit(cache=True, fastmath=True)
+def highest_points(view: View) -> Ends:
+    """Most pixels fall in the same voxel as the one above them. So each column of the image holds
+    its voxel's highest point, and stores it only on leaving that voxel."""
     depth, extent = view.depth, view.extent
     height, width = depth.shape
     blocks, columns = extent[0] * extent[1] * extent[2], width + -width % 64
@@ -44,7 +49,30 @@ def highest_points(view: View) -> tuple[Ints, Ints]:
         else:
             leaves[:] = 1
         used = _store(flags, places, packed, held, highest, slots, points, used)
-    return slots[:blocks].reshape((extent[0], extent[1], extent[2])), points
+    return _listed(slots[:blocks].reshape((extent[0], extent[1], extent[2])), points, used)
+
+
+@njit(cache=True)
+def _listed(slots: Ints, points: Ints, used: int) -> Ends:
+    places, packed = np.empty(used << 9, np.uint32), np.empty(used << 9, np.uint32)
+    voxels, count = np.empty((3, used << 9), np.int32), 0
+    filled = np.empty(BLOCK**3, np.uint8)
+    flags = filled.view(np.uint64)
+    for block, (i, j, k) in enumerate(np.ndindex(slots.shape)):
+        if slots[i, j, k] == 0:
+            continue
+        start = np.uint64(slots[i, j, k]) << np.uint64(9)
+        for n in range(len(filled)):
+            filled[n] = points[start + np.uint64(n)] != 0
+        for x in range(BLOCK):
+            bits = bits_of(flags, BLOCK * x)
+            while bits:
+                n = 64 * x + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+                bits &= bits - np.uint64(1)
+                places[count], packed[count] = block << 9 | n, points[start + np.uint64(n)]
+                voxels[0, count], voxels[1, count] = BLOCK * i + x, BLOCK * j + (n >> 3 & 7)
+                voxels[2, count], count = BLOCK * k + (n & 7), count + 1
+    return Ends(places[:count], voxels, packed[:count], slots > 0)
 
 
 @lean_loop  # type: ignore[call-overload]
@@ -68,13 +96,10 @@ def _store(
     points: Ints,
     used: int,
 ) -> int:
-    """Moves on the columns that are flagged, a byte each. Gives the last slot in use. The flags are
-    gone through as bits, since a branch on each would often be mispredicted."""
+    """Moves on the columns that are flagged, a byte each. Gives the last slot in use."""
     u64 = np.uint64
     for first in range(0, len(places), 64):
-        bits = u64(0)
-        for word in range(8):
-            bits |= flags[u64((first >> 3) + word)] * GATHER >> u64(56) << u64(8 * word)
+        bits = bits_of(flags, first >> 3)
         while bits:
             u = u64(first) + u64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - u64(1)
@@ -102,8 +127,7 @@ def _place_row(
     places: Ints,
     packed: Ints,
 ) -> None:
-    """In 32 bits throughout, so that the processor takes eight pixels at once. In a coordinate
-    the low 8 bits lie within a voxel, and the next 3 within a block."""
+    """In 32 bits throughout, so that the processor takes eight pixels at once."""
     i32 = np.int32
     ax, ay, az = m[0, 1] * down + m[0, 2], m[1, 1] * down + m[1, 2], m[2, 1] * down + m[2, 2]
     bx, by, bz, ox, oy, oz = m[0, 0], m[1, 0], m[2, 0], origin[0], origin[1], origin[2]
@@ -116,35 +140,37 @@ def _place_row(
         z = i32(oz + d * (az + bz * rights[u]))
         i, j, k = i32(x >> 11), i32(y >> 11), i32(z >> 11)
         inside = (i32(x | y | z) >= 0) & (i < nx) & (j < ny) & (k < nz)
-        block = i32(i32(i32(i * ny) + j) * nz) + k
-        place = i32(block << 9 | x >> 2 & 0o700 | y >> 5 & 0o70 | z >> 8 & 7)
+        place = place_of(x, y, z, ny, nz)
         places[u] = place if inside & (d > 0) & (depth[u] <= far) else nowhere
         packed[u] = i32(SEEN | (z & 255) << 16 | (x & 255) << 8 | y & 255)
 
 
+@njit(cache=True, inline="always")
+def place_of(x: np.int32, y: np.int32, z: np.int32, ny: np.int32, nz: np.int32) -> np.int32:
+    """In a coordinate the low 8 bits lie within a voxel, and the next 3 within a block."""
+    i32 = np.int32
+    block = i32(i32(i32(i32(x >> 11) * ny) + i32(y >> 11)) * nz) + i32(z >> 11)
+    return i32(block << 9 | x >> 2 & 0o700 | y >> 5 & 0o70 | z >> 8 & 7)
+
+
 @njit(cache=True)
-def add_hits(window: Window, view: View, slots: Ints, points: Ints, changed: Ints) -> None:
+def add_hits(window: Window, view: View, ends: Ends, outvoted: Bools, changed: Ints) -> None:
     """A voxel keeps the point that is highest beyond doubt, so near views replace far ones."""
     evidence, across, top, doubt = window.evidence, window.across, window.top, window.doubt
-    axis, camera, scale = view.rotation[:, 2] * view.size, view.camera, SUBDIVISIONS / view.size
-    for i, j, k in np.ndindex(slots.shape):
-        if slots[i, j, k] == 0:
+    rows, scale, u64 = window.rows.reshape(-1), SUBDIVISIONS / view.size, np.uint64
+    for n, point in enumerate(ends.points):
+        x, y, z = ends.voxels[0, n], ends.voxels[1, n], ends.voxels[2, n]
+        at = u64(rows[ends.places[n] >> 9]), u64(x & 7), u64(y & 7), u64(z & 7)
+        known, before, rise = evidence[at], np.int64(doubt[at]), np.int64(point >> 16 & 255)
+        if outvoted[n]:
+            doubt[at] = min(before, MOST_PASSES) - HIT
             continue
-        row, start = window.rows[i, j, k], np.int64(slots[i, j, k]) << 9
-        for n in range(BLOCK**3):
-            point = np.int64(points[np.uint64(start + n)])
-            if point == 0:
-                continue
-            x, y, z, rise = n >> 6, n >> 3 & 7, n & 7, point >> 16 & 255
-            vx, vy, vz = i * BLOCK + x, j * BLOCK + y, k * BLOCK + z
-            ahead = axis[0] * (vx + 0.5 - camera[0]) + axis[1] * (vy + 0.5 - camera[1])
-            ahead = max(ahead + axis[2] * (vz + 0.5 - camera[2]), 0.0)
-            noise = min(
-                int(doubt_at(view.depth_noise, view.pose_noise, ahead) * scale), DOUBTED - 1
-            )
-            known, before = evidence[row, x, y, z], np.int64(doubt[row, x, y, z])
-            if known <= 0 or before == DOUBTED or rise - noise > top[row, x, y, z] - before:
-                across[row, x, y, z, 0], across[row, x, y, z, 1] = point >> 8 & 255, point & 255
-                top[row, x, y, z], doubt[row, x, y, z] = rise, noise
-                changed[vx, vy, k] = True
-            evidence[row, x, y, z] = min(max(known, 0) + HIT, MOST)
+        ahead = max(depth_of(view, x + 0.5, y + 0.5, z + 0.5), 0.0)
+        noise = min(int(doubt_at(view.depth_noise, view.pose_noise, ahead) * scale), DOUBTED - 1)
+        if known <= 0 or before == DOUBTED or rise - noise > top[at] - before:
+            across[(*at, 0)], across[(*at, 1)] = point >> 8 & 255, point & 255
+            top[at], doubt[at] = rise, noise
+            changed[x, y, z >> 3] = True
+        if known <= 0:  # a tie of votes goes to the surface
+            known = max(1 - before, 1 - HIT) if view.depth_noise else 0
+        evidence[at] = min(known + HIT, MOST)

@@ -8,8 +8,10 @@ from numba import njit
 from crossnav.arrays import Bools, Ints
 from crossnav.mapping.carving import blocks_in_view, carve
 from crossnav.mapping.grid import BLOCK, VoxelGrid, Window
-from crossnav.mapping.hits import add_hits, highest_points
-from crossnav.mapping.view import view_of
+from crossnav.mapping.hits import Ends, add_hits, highest_points
+from crossnav.mapping.rays import crossed_voxels
+from crossnav.mapping.view import View, view_of
+from crossnav.mapping.votes import count_passes, outvoted
 from crossnav.sensing.frame import Frame
 from crossnav.sensing.settings import SensingSettings
 
@@ -35,26 +37,29 @@ def integrate_depth(
 ) -> tuple[Change, Ints]:
     """Gives what changed, and the (M, 3) surface voxels that became free."""
     view = view_of(frame, grid.voxel_size, max_range, noise)
-    slots, points = highest_points(view)
-    visible = blocks_in_view(view)
-    corner = view.first * BLOCK
-    last = corner + view.extent * BLOCK - 1
-    window = grid.window(corner, last)
-    if len(missing := _missing_blocks(window, visible, slots)):
-        grid.reserve(len(missing))
-        grid.blocks.add(missing)
-        window = grid.window(corner, last)
-
-    changed = np.zeros((BLOCK * len(slots), BLOCK * slots.shape[1], slots.shape[2]), np.bool_)
-    cleared = carve(window, view, visible, changed)
-    add_hits(window, view, slots, points, changed)
-    keep_labels = noise.depth_noise > 0  # noise clears a tread's voxel now and then
-    return Change(corner, changed), _settle_cleared(window, cleared, keep_labels)
+    ends, visible, wanted = _survey(view)
+    changed, cleared = _update(grid.window_of(view.first, wanted), view, ends, visible, wanted)
+    return Change(view.first * BLOCK, changed), cleared
 
 
 @njit(cache=True)
-def _missing_blocks(window: Window, visible: Bools, slots: Ints) -> Ints:
-    return np.argwhere((visible | (slots > 0)) & (window.rows < 0)) + window.first
+def _survey(view: View) -> tuple[tuple, Bools, Bools]:
+    """What needs no map. A plain tuple of the ends is much quicker to hand to Python."""
+    ends, visible = highest_points(view), blocks_in_view(view)
+    return ends[:], visible, visible | ends.blocks
+
+
+@njit(cache=True)
+def _update(
+    window: Window, view: View, fields: tuple, visible: Bools, wanted: Bools
+) -> tuple[Bools, Ints]:
+    ends, (nx, ny, nz) = Ends(*fields), wanted.shape
+    changed = np.zeros((BLOCK * nx, BLOCK * ny, nz), np.bool_)
+    seen_through = carve(window, view, visible, changed)
+    spilt = count_passes(window, view, crossed_voxels(view, ends, wanted), wanted, changed)
+    add_hits(window, view, ends, outvoted(window, view, ends), changed)
+    keep_labels = view.depth_noise > 0  # noise clears a tread's voxel now and then
+    return changed, _settle_cleared(window, np.concatenate((seen_through, spilt)), keep_labels)
 
 
 @njit(cache=True)

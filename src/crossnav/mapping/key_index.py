@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from crossnav.arrays import Floats, Ints
+from crossnav.arrays import Bools, Floats, Ints
+from crossnav.loops import lean_loop
 
 
 @njit(cache=True, inline="always")
@@ -20,13 +21,13 @@ def _slot(table: Ints, i: int, j: int, k: int) -> int:
     return slot
 
 
-@njit(cache=True)
+@lean_loop  # type: ignore[call-overload]
 def find_row(table: Ints, i: int, j: int, k: int) -> int:
     """The key's row, or -1."""
     return table[_slot(table, i, j, k), 3]
 
 
-@njit(cache=True)
+@lean_loop  # type: ignore[call-overload]
 def add_row(table: Ints, keys: Ints, count: Ints, i: int, j: int, k: int) -> int:
     """The key's row, new if need be. Room must have been reserved."""
     slot = _slot(table, i, j, k)
@@ -52,6 +53,15 @@ def _box_rows(table: Ints, first: Ints, extent: Ints) -> Ints:
     rows = np.empty((extent[0], extent[1], extent[2]), np.int32)
     for i, j, k in np.ndindex(rows.shape):
         rows[i, j, k] = find_row(table, first[0] + i, first[1] + j, first[2] + k)
+    return rows
+
+
+@njit(cache=True)
+def _added_rows(table: Ints, keys: Ints, count: Ints, first: Ints, wanted: Bools) -> Ints:
+    rows = np.full(wanted.shape, -1, np.int32)
+    for i, j, k in np.ndindex(rows.shape):
+        if wanted[i, j, k]:
+            rows[i, j, k] = add_row(table, keys, count, first[0] + i, first[1] + j, first[2] + k)
     return rows
 
 
@@ -95,6 +105,11 @@ class KeyIndex:
     def find_box(self, first: Ints, extent: Ints) -> Ints:
         """The rows of a box of keys, in its shape."""
         return _box_rows(self.table, first, extent)
+
+    def add_box(self, first: Ints, wanted: Bools) -> Ints:
+        """The rows of the wanted keys of a box, which are added where new, and -1 for the rest."""
+        self.reserve(int(np.count_nonzero(wanted)))
+        return _added_rows(self.table, self.keys, self.count, first, wanted)
 
     def add(self, keys: Ints) -> Ints:
         """The rows of (N, 3) keys, which are added where they are new."""

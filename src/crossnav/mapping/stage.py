@@ -61,7 +61,7 @@ class VoxelMapping:
     def layers(self) -> dict[str, np.ndarray]:
         """A copy of the geometry. Cells follow from it, but for their ids, which `cells` keeps."""
         grid, count = self._grid, len(self._grid.blocks)
-        seen = np.flatnonzero(grid.evidence[:count].any(axis=(1, 2, 3)))
+        seen = np.flatnonzero((grid.evidence[:count] | grid.doubt[:count]).any(axis=(1, 2, 3)))
         cells = self._walkable.voxels[: self._walkable.graph.count].copy()
         stored = {name: getattr(grid, name)[seen] for name in STORED}
         return {"blocks": grid.blocks.keys[seen], "cells": cells, **stored}

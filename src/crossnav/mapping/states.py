@@ -29,6 +29,7 @@ def voxel_states(grid: VoxelGrid, support_search: float) -> tuple[Ints, Ints]:
     air_over = np.full(len(VoxelState), VoxelState.TRAVERSABLE, np.uint8)
     air_over[VoxelState.UNKNOWN] = VoxelState.TRAVERSABLE_FAKE
     air_over[[VoxelState.STAIR, VoxelState.STAIR_EXPANDED]] = VoxelState.TRAVERSABLE_STAIR
-    states = np.where(evidence < 0, air_over[support], surface)
+    is_air = (evidence < 0) | ((evidence == 0) & (grid.doubt[:count] > 0))  # in whole or in part
+    states = np.where(is_air, air_over[support], surface)
     row, *inside = np.nonzero(states)
     return keys[row] * BLOCK + np.column_stack(inside), states[states > 0]

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats, Ints
+from crossnav.loops import lean_loop
 from crossnav.mapping.grid import BLOCK
 from crossnav.sensing.frame import Frame
 from crossnav.sensing.settings import SensingSettings
@@ -58,6 +59,14 @@ def _box_of_blocks(
         extent[axis] = (camera[axis] + min(high, WIDEST) * reach + 0.1) // BLOCK - first[axis] + 1
         inside[axis] = camera[axis] - first[axis] * BLOCK
     return inside, first, extent
+
+
+@lean_loop  # type: ignore[call-overload]
+def depth_of(view: View, x: float, y: float, z: float) -> float:
+    """In metres, of a point of the box."""
+    r, camera, size = view.rotation, view.camera, view.size
+    ahead = r[0, 2] * size * (x - camera[0]) + r[1, 2] * size * (y - camera[1])
+    return ahead + r[2, 2] * size * (z - camera[2])
 
 
 @njit(cache=True, inline="always")

@@ -30,8 +30,12 @@ def integrated(frame):
     """The surface voxels and the free ones."""
     grid = VoxelGrid(SIZE)
     integrate_depth(grid, frame, REACH, SensingSettings())
-    found = (np.argwhere(grid.evidence > 0), np.argwhere(grid.evidence < 0))
-    return [as_set(grid.blocks.keys[at[:, 0]] * BLOCK + at[:, 1:]) for at in found]
+    return [voxels_where(grid, grid.evidence > 0), voxels_where(grid, grid.evidence < 0)]
+
+
+def voxels_where(grid, flags):
+    at = np.argwhere(flags[: len(grid.blocks)])
+    return as_set(grid.blocks.keys[at[:, 0]] * BLOCK + at[:, 1:])
 
 
 def as_set(voxels):
@@ -58,6 +62,29 @@ def test_each_reading_makes_a_surface_and_all_before_it_is_free(seed):
     u, v = u[shows].astype(int), v[shows].astype(int)
     nearest = np.min([frame.depth[v + a, u + b] for a, b in np.ndindex(2, 2)], axis=0)
     assert free == as_set(voxels[shows][nearest >= ahead[shows] + BEHIND]) - surfaces
+
+
+def crossed_by(ends, camera, shares, margin):
+    """The voxels that hold points of the rays, to within a margin, which may be negative."""
+    points = (ends + 0.5 + shares[:, None, None] * (camera - ends - 0.5)).reshape(-1, 3)
+    if margin < 0:
+        return as_set(np.floor(points[(np.abs(points % 1 - 0.5) < 0.5 + margin).all(axis=1)]))
+    corners = (points + margin * (2 * np.array(n) - 1) for n in np.ndindex(2, 2, 2))
+    return as_set(np.unique(np.floor(np.vstack(list(corners))).astype(int), axis=0))
+
+
+@settings(derandomize=True, deadline=None, max_examples=10)
+@given(st.integers(0, 10**6))
+def test_a_pass_is_counted_once_and_only_along_a_ray(seed):
+    random = np.random.default_rng(seed)
+    frame, grid = random_frame(random, holes=0.0), VoxelGrid(SIZE)
+    frame.depth[:] = np.where(random.random(frame.depth.shape) < 12 / frame.depth.size, 1.9, 0)
+    integrate_depth(grid, frame, REACH, SensingSettings())
+    ends, passed = voxels_where(grid, grid.evidence > 0), voxels_where(grid, grid.doubt > 0)
+    rays = np.array(sorted(ends)).reshape(-1, 3), frame.map_from_camera[:3, 3] / SIZE
+    assert grid.doubt.max() <= 1
+    assert passed <= crossed_by(*rays, np.linspace(0, 1, 400), 0.05) - ends
+    assert passed >= crossed_by(*rays, np.linspace(0, 0.2, 100), -0.05) - ends
 
 
 def test_a_first_frame_without_readings_maps_nothing():
