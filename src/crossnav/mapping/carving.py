@@ -115,7 +115,7 @@ def _project_block(
 @lean_loop  # type: ignore[call-overload]
 def own_pixel(window: Window, view: View, x: int, y: int, z: int) -> tuple[int, int, float]:
     """The column, row and depth of a surface voxel's point, or of another's centre. Out of range,
-    the pixel lies outside the image."""
+    the pixel lies well outside the image."""
     u64, r, size = np.uint64, view.rotation, view.size
     at = u64(window.rows[u64(x >> 3), u64(y >> 3), u64(z >> 3)]), u64(x & 7), u64(y & 7), u64(z & 7)
     a = b = c = 0.5
@@ -125,7 +125,7 @@ def own_pixel(window: Window, view: View, x: int, y: int, z: int) -> tuple[int, 
         c = (window.top[at] + 0.5) / SUBDIVISIONS
     ahead = depth_of(view, x + a, y + b, z + c)
     if not NEAREST < ahead <= view.reach:
-        return -1, -1, ahead
+        return -BLOCK, -BLOCK, ahead
     a, b, c = x + a - view.camera[0], y + b - view.camera[1], z + c - view.camera[2]
     right, down = r[0, 0] * a + r[1, 0] * b + r[2, 0] * c, r[0, 1] * a + r[1, 1] * b + r[2, 1] * c
     u, v = view.fx * right * size / ahead + view.cx, view.fy * down * size / ahead + view.cy
