@@ -14,9 +14,9 @@ FLICKER = 5  # steps for which noise may close a way
 ARRIVAL = 0.25  # m
 
 
-def go_to(context: Context, point: Floats) -> Behaviour[Outcome]:
-    if not context.reach([context.pose.feet], 0.5, 0.3, Mode.POI_NAVIGATION).reachable[0]:
-        yield from scan(context)  # it has yet to see the ground that it stands on
+def go_to(context: Context, point: Floats, is_first: bool) -> Behaviour[Outcome]:
+    if is_first:  # it has yet to see the ground that it stands on, and to check a loaded map
+        yield from scan(context)
     progress, way, misses = Progress(context), None, 0
     while not progress.stalled():
         latest = _way_to(context, point)

@@ -40,6 +40,7 @@ class MissionPolicy(NavigationPolicy):
         self._errand_context = Context(settings)
         self._errand: Behaviour[Outcome] | None = None
         self._flight: Candidate | None = None
+        self._has_travelled = False
 
     def take(self, mission: Mission | None) -> None:
         if mission is None:
@@ -49,7 +50,10 @@ class MissionPolicy(NavigationPolicy):
         else:
             place = clean_place(mission)
             self.set_goal("a place")  # which takes a flight to its end
-            self.mission, self._errand = place, go_to(self._errand_context, place)
+            self.mission, self._errand = (
+                place,
+                go_to(self._errand_context, place, not self._has_travelled),
+            )
 
     def set_goal(self, text: str) -> None:
         super().set_goal(text)
@@ -83,6 +87,7 @@ class MissionPolicy(NavigationPolicy):
             context.evidence, context.travel_costs = evidence, travel_costs
             decision = self._run(self._errand, update.frame_id, pose)
         self._flight = decision.flight
+        self._has_travelled |= decision.target is not None
         if decision.outcome is not None:
             self.cancel()
         return decision

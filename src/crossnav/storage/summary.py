@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from crossnav.memory.layers import check_layers
+from crossnav.memory.objects import Objects
 from crossnav.planning.routes import Routes
 from crossnav.settings import Settings
 from crossnav.stairs.layers import read_stair_layers
@@ -19,6 +20,7 @@ def summarise(path: Path) -> dict[str, Any]:
         surfaces = Surfaces.of(saved)
         if features:
             check_layers(features, size)
+            Objects.of(features)
         read_stair_layers(saved.stages[STAIRS])
         Routes(Settings()).restore(saved.stages[ROUTES])
     centres, bounds = surfaces.centres.astype(float), None

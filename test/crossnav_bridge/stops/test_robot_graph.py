@@ -10,6 +10,7 @@ from lifelong_crossnav.srv import QueryMemory, SaveMap
 
 from crossnav.actions import Velocity
 from crossnav.storage.map_file import read_map
+from crossnav_bridge.robot.localisation import PoseError
 from crossnav_bridge.stops import faults, hall
 from crossnav_bridge.stops.rig import NAMESPACE, open_rig
 from crossnav_ros import topics
@@ -237,17 +238,29 @@ def test_the_map_is_saved_while_the_robot_drives(rig, kept):
     assert all(read_map(kept).stages.values())
 
 
-def test_mapping_starts_anew_from_the_saved_map(rig, kept):
+def test_a_contradicted_map_is_spared_until_the_robot_is_localised(rig, kept, monkeypatch):
     def call(service):
         rig.until(rig.caller(service).service_is_ready, service.name)
         answer = rig.caller(service).call_async(service.type.Request())
         rig.until(answer.done, service.name)
         return answer.result()
 
-    before, saved = call(topics.GET_CELLS), len(read_map(kept).stages["geometry"]["cells"])
-    call(topics.reset_service("voxel_mapping"))
-    after = call(topics.GET_CELLS)
-    assert after.map_id != before.map_id and len(after.cells.ids) >= saved > 1000
+    call(topics.STOP)
+    assert_stop_then_silence(rig)
+    rig.is_paused = True
+    call(topics.reset_service("voxel_mapping"))  # as a restart, it loads the file
+    loaded = call(topics.GET_CELLS)
+    assert len(loaded.cells.ids) >= len(read_map(kept).stages["geometry"]["cells"]) > 1000
+    with monkeypatch.context() as patch:
+        patch.setattr(PoseError, "at", lambda *_: np.array([0.0, 0.7, 0.4, 0.0, 0.0, 0.0]))
+        rig.is_paused = False
+        rig.until(lambda: not rig.guard.fault, "the guard to let go")
+        rig.find("sofa")
+        assert outcome(rig).outcome == "not_localised"
+        diagnosis(rig, "Problem: What the camera sees contradicts the loaded map")
+        before = kept.read_bytes()
+        assert "contradicts" in call(topics.SAVE_MAP).refusal and kept.read_bytes() == before
+    rig.until(lambda: call(topics.GET_CELLS).map_id != loaded.map_id, "the map to be loaded again")
 
 
 def test_dead_nodes_are_restarted_and_the_search_is_finished(rig):
