@@ -15,3 +15,5 @@ planning:
 policy:
   arrival: 0.65  # the ground just ahead is out of view
   level_scans: false
+  glance_gain: 4.0  # a turn takes a robot seconds
+  least_gain: 1.5

@@ -14,4 +14,4 @@ uint8[] states  # of the supporting voxel; UNKNOWN for a cell that is gone
 int32[] links  # 8 per cell: the next cell in each compass direction, or -1
 float32[] distances  # 3 per cell: metres to the nearest obstacle, drop and unseen ground
 uint8[] sides  # 8 per cell: 0 open, 1 wall, 2 dip, 3 cliff, 4 unknown, 5 shadow
-uint8[] walls  # 16 per cell: for each side that is a wall, its nearest point in 256ths of a voxel
+uint8[] walls  # 16 per cell: for each side that is a wall, its point, as 128 + 64ths of a voxel

@@ -124,6 +124,8 @@ def gather(around: Surroundings, middle: int, points: Floats) -> int:
                     kind = DROP
             elif side in (SHADOW, WALL, STEP) or d % 2:
                 kind = NOTHING
+            elif link >= 0 and -rise > rules.max_step > 2 * abs(p[link, 2] - p[middle, 2]):
+                kind = NOTHING  # from the top of a skirting board, back to the robot's own floor
             else:  # an open side that may not be taken is a riser, and its edge may be anywhere
                 kind = UNSEEN if side == UNKNOWN or (side == OPEN and rise > 0) else DROP
             under = gap(footprint, x - robot[0], y - robot[1], cos, sin) < 0

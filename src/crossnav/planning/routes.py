@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 NO_PATH = np.zeros((0, 3), np.float32)
+TOO_NARROW = 10  # times as long is a way closed that a long body has twice not fitted through
 RISER_NOISE = 0.06  # m by which two cells may overstate the riser between them
 
 
@@ -106,7 +107,12 @@ class Routes:
         """Only a bump closes the way that the robot came by, so doubt cannot lock it in."""
         cells = self._cells_near(point, radius)
         cells = cells if bumped else cells[~self._walked[cells]]
-        self._refused_until[cells] = self._steps + self._settings.refusal_steps
+        ended = self._refused_until[cells]
+        again = (
+            not bumped and bool(self._body.length) and ((ended > 0) & (ended <= self._steps)).any()
+        )
+        steps = self._settings.refusal_steps * (TOO_NARROW if again else 1)
+        self._refused_until[cells] = self._steps + steps
         self._terrain = None
 
     def feel(self, points: Floats) -> None:

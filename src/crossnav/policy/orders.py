@@ -73,8 +73,11 @@ class ShortestSearch(Priorities):
         return self._begin(best)
 
     def next_task(self) -> Task | None:
-        best = self._choose(None)
-        return super().next_task() if best is None else self._begin(best)
+        if (best := self._choose(None)) is not None:
+            return self._begin(best)
+        # A round robot gets to any lookout, so the frontiers that are left lie under furniture.
+        is_done = self._context.drives and not self._context.body.length
+        return None if is_done else super().next_task()
 
     def _has_news(self) -> bool:
         now = self._context.evidence.pois

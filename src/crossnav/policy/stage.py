@@ -125,7 +125,8 @@ class NavigationPolicy:
         for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return Task(enter_flight(context, entrance), candidate=entrance)
-        if (check := self._closures.next_visit(context)) is not None:
+        # Noise closes many ways under furniture, and a robot's rounds pass every door.
+        if not context.drives and (check := self._closures.next_visit(context)) is not None:
             return Task(check)
         # What was given up on may work from another side. A long body gives up on more, so
         # it also tries again before its rounds.

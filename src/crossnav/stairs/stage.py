@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 AT_ENTRANCE = 0.8  # m
 CLOSE = 1.2  # m
+STOREY = 2.2  # m; a narrow view shows too little of a floor to tell it from a landing
 STRONG_RISERS = 3
 NOWHERE = np.zeros((0, 3), np.float32)
 
@@ -131,7 +132,9 @@ class StairPerception:
             chosen = [f for f in self._verified if _is_same(f.entrance(), entrance)]
             if not chosen:
                 return NOWHERE, ()
-            self._traversal = Traversal(chosen[0], self._check)
+            self._traversal = Traversal(
+                chosen[0], self._check, STOREY if self._robot.continuous else np.inf
+            )
             self._entrances = [e for e in self._entrances if not _is_same(e, entrance)]
         self._traversal.extend(steps)
         cells = self._traversal.cells

@@ -19,8 +19,9 @@ MOST_TARGETS = 16
 
 
 class Traversal:
-    def __init__(self, flight: Flight, check: StairCheck) -> None:
-        self._check = check
+    def __init__(self, flight: Flight, check: StairCheck, storey: float = np.inf) -> None:
+        """After a rise of `storey`, a landing is a floor, however little of it has been seen."""
+        self._check, self._storey = check, storey
         self.risers = [flight.risers[0]]
         self._lead: Riser | None = None  # across a landing, and not yet seen to start a flight
         self.cells: Ints = np.unique(flight.risers[0].cells)
@@ -28,6 +29,10 @@ class Traversal:
     @property
     def rise(self) -> float:
         return abs(self.risers[-1].heights[1] - self.risers[0].heights[0])
+
+    @property
+    def _deepest(self) -> float:
+        return DEEPEST_LANDING if self.rise < self._storey else DEEPEST_TREAD
 
     @property
     def in_sight(self) -> list[Riser]:
@@ -47,10 +52,10 @@ class Traversal:
             elif not same:
                 continue
             self.cells = np.union1d(self.cells, step.cells)
-        leads = [step for step in onward if follows(step, self.risers[-1], DEEPEST_LANDING)]
+        leads = [step for step in onward if follows(step, self.risers[-1], self._deepest)]
         # A glimpse comes and goes with noise.
         kept = self._lead
-        kept = kept if kept and follows(kept, self.risers[-1], DEEPEST_LANDING) else None
+        kept = kept if kept and follows(kept, self.risers[-1], self._deepest) else None
         self._lead = max(leads, key=lambda step: step.width, default=kept)
 
     def frontier(self) -> tuple[Candidate, ...]:
@@ -72,7 +77,7 @@ class Traversal:
         last = self.risers[-1]
         # Beyond a landing, one riser could be any low box: a whole flight must start there.
         return follows(step, last, DEEPEST_TREAD) or (
-            follows(step, last, DEEPEST_LANDING)
+            follows(step, last, self._deepest)
             and self._check.is_flight(self._check.chain(step, steps))
         )
 

@@ -81,6 +81,9 @@ def test_a_wheeled_robot_keeps_off_the_stairs_and_says_so(site, new_drive, two_f
     top = two_floors(site)
     site.box("chair.0", (-2.4, 0.3, 0), (-1.9, 0.8, 0.8))
     drive = new_drive(site, "turtlebot4", (3.1, 0.55, top), math.pi)
+    cut_short = drive.find("chair", 5)
+    assert cut_short.outcome is None
+    assert "stairs" in cut_short.reason
     decision = drive.find("chair", 400)
     assert decision.outcome in (Outcome.STAIRS_NOT_TAKEN, Outcome.NOTHING_LEFT_TO_EXPLORE)
     assert "stairs" in decision.reason
@@ -168,6 +171,20 @@ def test_it_feels_a_pane_of_glass_and_goes_round(site, new_drive, enclose, robot
     assert drive.find("chair", 120).outcome is Outcome.SUCCESS
     assert drive.robot.state[0] > 2.5
     assert 1 <= drive.robot.collisions <= 4
+
+
+def test_a_corner_that_swings_into_something_unseen_does_not_close_the_way(
+    site, new_drive, enclose
+):
+    site.floor(-1.2, -1.2, 4, 1.2)
+    enclose(site, -1.2, -1.2, 4, 1.2)
+    site.box("chair.0", (3.4, -0.3, 0), (3.9, 0.3, 0.8))
+    drive = new_drive(site, "spot", (0, 0, 0))
+    site.box("glass.0", (-0.1, -0.6, 0), (0.1, -0.5, 0.6))  # in the way of the first look round
+    drive.robot.world = World(site.scene())
+    assert drive.find("bed", 6).outcome is None
+    assert drive.find("chair", 30).outcome is Outcome.SUCCESS
+    assert drive.robot.collisions == 1
 
 
 def test_it_stops_for_a_person_and_goes_on_when_they_leave(new_site, new_drive, enclose):
