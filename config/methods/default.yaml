@@ -7,7 +7,7 @@ memory:
   object_memory: true
   outline_missed: true
   history_pois: 12
-  history_similarity: 0.7
+  history_similarity: 0.6
 planning:
   stair_penalty: 0.1
   expanded_penalty: 0.2

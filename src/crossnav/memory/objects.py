@@ -31,6 +31,8 @@ MOST_EVIDENCE, DOUBT = 4.0, 0.6  # one view alone gives a belief of at most 1 / 
 OTHER_VIEW, OTHER_ANGLE = 0.15, math.cos(math.radians(15))  # m, and a cosine
 MISS, FADED = 0.75, 0.1  # the share of the evidence that a miss leaves, and the least that is kept
 PLAIN_RANGE, PLAIN_VIEW = (0.7, 3.0), 0.35  # m, and the share of the image from its middle
+DENIED, DENIAL = 0.4, 0.5  # an agreement, and the share of the evidence that less of it leaves
+PLAIN_SHARE = 0.01  # of the image; the features are too coarse to deny anything smaller
 GONE_VOXELS = 3
 
 
@@ -40,19 +42,27 @@ class Objects:
         self._things: tuple[Thing, ...] | None = None
 
     def add(
-        self, name: str, sighting: Sighting, radius: float, weight: float, camera: Camera
+        self, name: str, sighting: Sighting, radius: float, agreement: float, camera: Camera
     ) -> float:
-        """Takes in a sighting, and gives the belief in the object. A view counts only once."""
+        """Takes in a sighting, and gives the belief in the object. A view counts only once.
+
+        `agreement` is what the frame's features say of the name. A box that they deny is a miss.
+        """
         rows, self._things = self.rows, None
+        weight = max(sighting.score, 0) * agreement
         apart = np.linalg.norm(rows["position"] - sighting.position, axis=1)
         same = self.named(name) & (apart < np.maximum(rows["radius"], max(radius, SAME_OBJECT)))
         if not same.any():
+            if weight < FADED:
+                return 0.0
             self.rows = rows = np.append(rows, np.zeros(1, ROW))
             rows["name"][-1], rows["last_view"][-1] = _encoded(name), -1e5
         n = int(np.where(same, apart, np.inf).argmin()) if same.any() else len(rows) - 1
         row = rows[n]
         if self._is_other_view(camera)[n]:
-            row["evidence"] = min(row["evidence"] + weight, MOST_EVIDENCE)
+            is_denied = agreement < DENIED and sighting.image_share > PLAIN_SHARE
+            kept = row["evidence"] * (DENIAL if is_denied else 1)
+            row["evidence"] = min(kept + weight, MOST_EVIDENCE)
             row["last_view"] = _view(camera)
         quality = weight * math.sqrt(sighting.image_share) * (0.5 if sighting.at_border else 1)
         if quality >= row["quality"]:

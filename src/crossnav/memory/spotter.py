@@ -20,7 +20,6 @@ from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import sample
 
 BUILDING = {"wall", "floor", "ceiling", "door_frame", "railing", "stairs", "window"}
-LEAST_AGREEMENT = 0.05  # a box that the features deny still counts for so much
 OTHERS_ACROSS = 16  # samples across the mask of something that is not the goal
 
 
@@ -66,11 +65,9 @@ class Spotter:
                 patches = np.unique(np.stack(samples.grid_cells(features.shape[:2])), axis=1)
                 agreement = better_half(query.similarity(features[patches[0], patches[1]]))
                 spread = np.linalg.norm((samples.points - sighting.position)[:, :2], axis=1)
-                weight = detection.score * max(agreement, LEAST_AGREEMENT)
                 radius = float(np.sort(spread)[len(spread) * 4 // 5])
-                sighting = replace(
-                    sighting, belief=objects.add(name, sighting, radius, weight, camera)
-                )
+                belief = objects.add(name, sighting, radius, agreement, camera)
+                sighting = replace(sighting, belief=belief)
             if wanted:
                 stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
                 sightings.append(replace(sighting, similarity=better_half(stored)))

@@ -152,7 +152,8 @@ def visit(
         if context.successor(frontier, context.update.frontiers) is None:
             return
     # A round robot gets any view that it wants, so a second visit would show it no more.
-    is_settled = context.drives and not context.body.length and not down
+    is_thorough = context.drives or context.settings.shortest_search
+    is_settled = is_thorough and not context.body.length and not down
     (context.settled if is_settled else context.visited).add(frontier)
 
 

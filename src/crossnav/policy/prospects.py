@@ -15,11 +15,13 @@ from crossnav.policy.knowledge import Knowledge
 from crossnav.policy.lookouts import find_lookouts
 from crossnav.policy.storey import Clue, Storey
 
-USUAL_FLOOR, ROOM, NOOK = 70.0, 8.0, 3.0  # square metres; a nook is smaller than it seems
-WALK = 0.2  # m to search a square metre
+USUAL_FLOOR, ROOM, NOOK = 70.0, 8.0, 1.5  # square metres; a nook is smaller than it seems
+WALK, BETWEEN = 0.15, 3.0  # m to search a square metre, and from one lookout to the next
 PRIORS = (0.3, 0.72)  # bounds on the chance that a floor has the goal
 OPENING = 0.0003  # the chance for each cell of a frontier that no lookout covers
-NEW_FLOOR, AND_BACK = 15.0, 20.0  # m for a flight and a search, and more if that fails
+# Metres for a flight and a search, and more if that fails. The first is twice the real length,
+# since leaving a goal behind wastes far more, in proportion, than a room too many.
+NEW_FLOOR, AND_BACK = 30.0, 20.0
 FARTHER_FLOORS = 0.25  # the chance that is left if the next floor lacks the goal
 WAY_DOWN = 0.4  # the chance that an edge is the head of a flight
 TELLING = 1.3  # the odds from which a thing is a clue
@@ -80,6 +82,8 @@ class Prospects:
         beyond = (
             gains * np.minimum(gains / ROOM, 1) ** 2 * (0.3 + 2 * max(1 - storey.area / usual, 0))
         )
+        if gains.max(initial=0) > ROOM / 3:  # floors are about equally large
+            beyond *= max(1, 0.6 * (usual - storey.area - gains.sum()) / beyond.sum())
         areas = gains * hints * gains / (gains + NOOK) + beyond
         prior = np.clip(self._knowledge.chance_on_floor(self._names_on(storey)), *PRIORS)
         odds = prior / (1 - prior) * areas.sum() / (areas.sum() + storey.area + 1)
@@ -129,9 +133,10 @@ def _as_one(lookouts: list[Prospect]) -> list[Prospect]:
     if not lookouts:
         return []
     best = max(lookouts, key=lambda lookout: lookout.chance)
-    worthwhile = [p.chance for p in lookouts if p.chance >= best.chance / 4]
-    chance = 1 - math.prod(1 - chance for chance in worthwhile)
-    return [best._replace(chance=chance, work=4.0 * (len(worthwhile) - 1))]
+    worthwhile = [p for p in lookouts if p.chance >= best.chance / 3]
+    chance = 1 - math.prod(1 - p.chance for p in worthwhile)
+    work = sum(p.work for p in worthwhile) + BETWEEN * (len(worthwhile) - 1)
+    return [best._replace(chance=chance, work=work)]
 
 
 def _is_apart(place: Floats, others: list[Floats], radius: float) -> bool:

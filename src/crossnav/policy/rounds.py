@@ -13,7 +13,7 @@ from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.motions import Progress, is_at, turn_round
 
 MODE = Mode.POI_NAVIGATION
-SPACING = 2.0  # m between posts
+SPACING, IN_SIGHT = 2.0, 2.6  # m between posts, and to one that a look from another stands for
 PASSED = 15.0  # m of travel that a post is worse by if this search has already gone past it
 
 
@@ -45,7 +45,13 @@ class Rounds:
             return None
         best = int(np.argmin(reach.costs + [PASSED * (n in self._passed) for n in left]))
         self._done.add(left[best])
-        return _look_round_at(context, reach.places[best])
+        place = reach.places[best]
+        if (storey := context.survey.storey_of(place)) is not None:
+            for n in left:
+                near = math.dist(self._posts[n], place) < IN_SIGHT
+                if near and storey.has_clear_view(place, self._posts[n], 0.0):
+                    self._done.add(n)
+        return _look_round_at(context, place)
 
 
 def _look_round_at(context: Context, place: Floats) -> Behaviour[None]:

@@ -61,16 +61,31 @@ def likely_walls(tops: Ints) -> Floats:
     east, north = np.cos(angles), np.sin(angles)
     longer = np.maximum(np.abs(east), np.abs(north))
     east, north = east / longer, north / longer
+    runs = np.zeros(WALL_DIRECTIONS, np.int64)
     for i in range(margin, len(tops) - margin):
         for j in range(margin, tops.shape[1] - margin):
-            for d in range(WALL_DIRECTIONS if WALL <= tops[i, j] < UNSEEN else 0):
-                for n in range(-WALL_RUN, WALL_REACH + 1):
+            if not WALL <= tops[i, j] < UNSEEN or tops[i - 1 : i + 2, j - 1 : j + 2].max() < UNSEEN:
+                continue
+            for d in range(WALL_DIRECTIONS):
+                runs[d] = _run(tops, i, j, -east[d], -north[d], WALL, UNSEEN - 1)
+            # Only the longest is the wall's direction: the others cross its thickness.
+            for d in np.flatnonzero(runs >= max(WALL_RUN, runs.max())):
+                for n in range(1, _run(tops, i, j, east[d], north[d], UNSEEN, UNSEEN) + 1):
                     x, y = i + round(n * east[d]), j + round(n * north[d])
-                    if not (WALL <= tops[x, y] < UNSEEN if n <= 0 else tops[x, y] == UNSEEN):
+                    beside = min(tops[x - 1, y], tops[x + 1, y], tops[x, y - 1], tops[x, y + 1])
+                    if n > 1 and beside < WALL:  # it would seal a doorway
                         break
-                    if n > 0:
-                        walls[x, y] = max(walls[x, y], 1 - 0.6 * n / WALL_REACH)
+                    walls[x, y] = max(walls[x, y], 1 - 0.6 * n / WALL_REACH)
     return walls
+
+
+@njit(cache=True)
+def _run(tops: Ints, i: int, j: int, east: float, north: float, low: int, high: int) -> int:
+    """How many squares in a row, that way, have a value within the bounds."""
+    for n in range(1, WALL_REACH + 1):
+        if not low <= tops[i + round(n * east), j + round(n * north)] <= high:
+            return n - 1
+    return WALL_REACH
 
 
 @njit(cache=True)

@@ -1,3 +1,4 @@
+import gc
 import tracemalloc
 from dataclasses import replace
 
@@ -122,6 +123,7 @@ def test_revisits_take_no_more_memory(view):
     for _ in range(2):
         for _ in range(150):
             watcher.memory.observe(watcher.frame, NOTHING, ATTEND)
+        gc.collect()
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert held[1] - held[0] < 50_000

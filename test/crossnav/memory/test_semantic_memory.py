@@ -96,9 +96,12 @@ def test_a_goal_outside_the_detectors_classes_is_found_through_the_features(room
     assert np.hypot(*(robot.simulator.state[:2] - [-2.5, 2])) < 1.8
 
 
-def test_a_confident_box_that_the_map_disagrees_with_is_never_declared(room, new_robot):
-    robot = new_robot(room(("bench.0", 1.5, 0)))
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_a_confident_box_that_the_map_disagrees_with_is_never_declared(room, new_robot, method):
+    memory = {"detector_hint": 0, "live_similarity": 0}
+    robot = new_robot(room(("bench.0", 1.5, 0)), method, memory=memory)
     with_detector(robot, knows=True)
     robot.place((0, 0, 0), 0)
     assert robot.find("sofa")[0].outcome is Outcome.NOTHING_LEFT_TO_EXPLORE
-    assert any(c.kind is Kind.LIVE_POI for d in robot.decisions for c in d.candidates)
+    lured = any(c.kind is Kind.LIVE_POI for d in robot.decisions for c in d.candidates)
+    assert lured == (method == "paper")

@@ -1,0 +1,93 @@
+"""The parts of the default method's search, and what they do together."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from crossnav.actions import Outcome
+from crossnav.mapping.floor_plan import FLOOR, UNSEEN
+from crossnav.messages import FloorPlan
+from crossnav.policy.knowledge import NO_IDEA, Knowledge
+from crossnav.policy.storey import Storey
+from crossnav.policy.tour import expected_walks
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_expected_walks_are_the_least_over_all_orders(seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(1, 6)
+    first, chances, works = 10 * rng.random(count), rng.random(count), rng.random(count)
+    between = 10 * rng.random((count, count))
+    least = np.full(count, np.inf)
+    for order in map(np.array, permutations(range(count))):
+        legs = np.append(first[order[0]], between[order[:-1], order[1:]]) + works[order]
+        still_looking = np.cumprod(np.append(1, 1 - chances[order[:-1]]))
+        least[order[0]] = min(least[order[0]], legs @ still_looking)
+    assert expected_walks(first, between, chances, works) == pytest.approx(least)
+
+
+def gain(draw, degrees):
+    """What a look round from the middle of a plan shows, in a room turned by so much."""
+    angle = np.radians(degrees)
+    east, north = (np.indices((128, 128)) - 64) * 0.2
+    x, y = (
+        east * np.cos(angle) + north * np.sin(angle),
+        north * np.cos(angle) - east * np.sin(angle),
+    )
+    far = np.maximum(abs(x), abs(y))
+    tops = np.where(far < 2.45, FLOOR, np.where(far < 2.75, 12, UNSEEN)).astype(np.uint8)
+    draw(tops, x, y)
+    plan = FloorPlan(np.array([-12.9, -12.9, 0]), 0.2, tops)
+    storey = Storey(plan, 0.88, 6.0, np.zeros((0, 3)))
+    return storey.gains(np.zeros((1, 3)), storey.worth())[0]
+
+
+@pytest.mark.parametrize("degrees", [0, 20, 45, 73])
+def test_a_doorway_promises_more_than_an_unseen_corner_and_a_closed_room_nothing(degrees):
+    def doorway(tops, x, y):
+        tops[(abs(y) < 0.6) & (x > 2) & (x < 2.75)] = FLOOR
+
+    def corner(tops, x, y):
+        tops[(x > 1.8) & (y > 1.8)] = UNSEEN
+
+    assert gain(lambda tops, x, y: None, degrees) == 0
+    assert gain(doorway, degrees) > 1.5 * gain(corner, degrees) > 0
+
+
+def test_knowledge_tells_rooms_and_floors_apart_and_is_silent_on_what_it_lacks():
+    bed = Knowledge("The double beds")
+    assert bed.odds_near("nightstand") > 2 and bed.odds_near("oven") < 0.5
+    kitchen = ["oven", "refrigerator", "sofa"]
+    assert bed.chance_on_floor(kitchen, 1) > bed.chance_on_floor(kitchen, -1)
+    assert bed.chance_on_floor(["wardrobe"]) > bed.chance_on_floor(kitchen)
+    assert Knowledge("a red sofa").odds_near("toilet") < 0.5
+    unknown = Knowledge("oscilloscope")
+    assert (unknown.odds_near("oven"), unknown.chance_on_floor(kitchen, 1)) == (1, NO_IDEA)
+
+
+@pytest.fixture
+def corridor(new_site, enclose):
+    """Three rooms, 3 m deep, off one side of a corridor. The last has a bed."""
+    site = new_site()
+    site.floor(0, 0, 9, 4.3)
+    enclose(site, 0, 0, 9, 4.3)
+    for x in (0, 3, 6):
+        site.box("wall.0", (x, 1.2, 0), (x + 1, 1.3, 2.5))
+        site.box("wall.0", (x + 2, 1.2, 0), (x + 3, 1.3, 2.5))
+        site.box("wall.0", (x - 0.05, 1.2, 0), (x + 0.05, 4.3, 2.5))
+    site.box("plant.0", (3.2, 3.6, 0), (3.7, 4.1, 0.9))
+    site.box("bed.0", (7.5, 2.8, 0), (8.9, 4.2, 0.5))
+    return site
+
+
+def test_rooms_are_searched_from_their_doors_and_what_was_seen_is_kept(corridor, new_robot):
+    robot = new_robot(corridor, size=160, mapping={"max_range": 5.0})
+    robot.place((0.5, 0.6, 0), 0)
+    decision, walked = robot.find("bed")
+    assert decision.outcome is Outcome.SUCCESS and walked < 12
+    assert max(y for x, y, _ in robot.trail if x < 6) < 2.3
+    decision, walked = robot.find("plant")
+    assert decision.outcome is Outcome.SUCCESS and walked < 7
+    assert robot.find("toilet", budget=400)[0].outcome is Outcome.NOTHING_LEFT_TO_EXPLORE
+    assert robot.collisions == 0
