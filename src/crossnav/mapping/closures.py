@@ -67,10 +67,19 @@ class ClosureRecord:
         patch = _groups(tree.query_pairs(reach, output_type="ndarray"), len(closed))
         ids = ids[self._graph.distances[ids, OBSTACLE] < self._inflation + 2 * reach]
         apart, nearest = tree.query((voxels[ids] + 0.5) * size * FLATTEN, 1, 0, 2, reach)
-        touches = np.isfinite(apart)
-        sides = np.unique(np.column_stack([patch[nearest[touches]], region[ids[touches]]]), axis=0)
-        cuts = np.flatnonzero(np.bincount(sides[:, 0]) > 1)
-        return np.array([closed[patch == n].mean(axis=0) for n in cuts], np.float32).reshape(-1, 3)
+        ids, touched = ids[np.isfinite(apart)], patch[nearest[np.isfinite(apart)]]
+        sides = np.unique(np.column_stack([touched, region[ids]]), axis=0)
+        rims = (ids[touched == n] for n in np.flatnonzero(np.bincount(sides[:, 0]) > 1))
+        places = [_narrowest((voxels[rim] + 0.5) * size, region[rim], size) for rim in rims]
+        return np.array(places, np.float32).reshape(-1, 3)
+
+
+def _narrowest(rim: Floats, regions: Ints, slack: float) -> Floats:
+    """Where the regions round a closed patch come nearest to each other."""
+    is_main = regions == np.bincount(regions).argmax()
+    here, there = rim[is_main], rim[~is_main]
+    apart, nearest = KDTree(here).query(there)
+    return ((here[nearest] + there) / 2)[apart <= apart.min() + slack].mean(axis=0)
 
 
 def _groups(pairs: Ints, count: int) -> Ints:

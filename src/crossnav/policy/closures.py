@@ -13,7 +13,8 @@ from crossnav.policy.motions import Progress, is_at, look
 
 MODE = Mode.POI_NAVIGATION
 BESIDE, LEVEL = 1.2, 0.8  # m from a closure, across and up or down, to a place before it
-STANDOFF = 1.3  # m from which the camera sees a door from the floor to above the body
+STANDOFFS = (1.3, 3.0)  # m, the least and the most from a closure to the place of the look
+ABOVE_BODY = 0.25  # m of a door that the look must take in
 SAME = 0.7  # m
 LIKELY = 0.5  # the least strength of a POI that is worth going back for
 VIEWS = 4  # of each part; three undo a surface
@@ -51,8 +52,9 @@ def _is_near(place: Floats, others: list[Floats] | Floats) -> bool:
 
 
 def _examine(context: Context, closure: Floats, before: Floats) -> Behaviour[None]:
-    back = STANDOFF / max(plan_distance(before, closure), 0.05) * (before - closure)
-    reach = context.reach([np.append(closure[:2] + back[:2], before[2])], STANDOFF, LEVEL, MODE)
+    standoff = _standoff(context)
+    back = standoff / max(plan_distance(before, closure), 0.05) * (before - closure)
+    reach = context.reach([np.append(closure[:2] + back[:2], before[2])], standoff, LEVEL, MODE)
     spot, progress = reach.places[0] if reach.reachable[0] else before, Progress(context)
     while not is_at(context, spot, 0.25) and not progress.stalled():
         if not _is_near(closure, context.update.closures):
@@ -63,3 +65,12 @@ def _examine(context: Context, closure: Floats, before: Floats) -> Behaviour[Non
         yield from look(context, MODE, yaw, tilt, attend=False, at=closure)
         if context.drives:  # its camera is fixed, so it only waits
             yield Move(MODE, tilt, yaw=yaw)
+
+
+def _standoff(context: Context) -> float:
+    """A fixed camera that looks down sees the top of a door only from afar, and that alone would
+    keep the door shut in the map."""
+    pose, body = context.pose, context.body
+    upper_edge = pose.half_view + (0.0 if body.tilt_degrees else pose.tilt)
+    needed = (body.height + ABOVE_BODY - body.camera_height) / math.tan(max(upper_edge, 0.05))
+    return float(np.clip(needed + plan_distance(pose.camera, pose.feet), *STANDOFFS))
