@@ -145,6 +145,26 @@ def test_format_1_still_opens():
     assert len(navigator.planner.path(*ends, Mode.POI_NAVIGATION)) >= 7
 
 
+def test_format_2_still_opens():
+    """A floor with a chair at (-0.15, 1.25), and three steps up from x = 0."""
+    navigator = Navigator(TRUTH)
+    navigator.load_map(FORMAT_1.with_name("format_2.map"))
+    centres, similarity = navigator.memory.similarity_layer("chair")
+    assert np.abs(centres[similarity > 0.9] - [-0.15, 1.25, 0.2]).max() < 0.35
+    assert bytes(navigator.memory.layers()["object_names"][0]).rstrip(b"\0") == b"chair"
+    np.testing.assert_allclose(
+        navigator.stairs.layers()["entrances"][:, :3], [[-0.5, 0.5, 0]], atol=0.1
+    )
+    assert navigator.planner.layers()["walked"].sum() == 10
+    ends = np.array([[-1.2, 0.5, 0.0], [-0.5, 0.5, 0.0]])
+    assert len(navigator.planner.path(*ends, Mode.POI_NAVIGATION)) >= 7
+
+
+def test_each_format_has_its_small_map():
+    for version in range(1, container.FORMAT + 1):
+        assert read_map(FORMAT_1.with_name(f"format_{version}.map")).format == version
+
+
 def test_maps_without_features_or_without_anything_load(tmp_path):
     navigator, path = Navigator(TRUTH), tmp_path / "plain.map"
     navigator.save_map(tmp_path / "empty.map")
