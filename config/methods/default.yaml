@@ -1,4 +1,4 @@
-# Where CrossNav departs from the paper; docs/method.md gives the reasons.
+# Where CrossNav departs from the paper; docs/search.md gives the reasons.
 stairs:
   risers_without_cue: 3
   lone_steps: true
