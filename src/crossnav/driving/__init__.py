@@ -1,0 +1,1 @@
+"""From a target to a robot's velocities, and the guard's check of them."""

@@ -1,0 +1,1 @@
+"""Depth into voxels, and voxels into walkable cells and frontiers."""

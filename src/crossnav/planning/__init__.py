@@ -1,0 +1,1 @@
+"""Travel costs and paths over the walkable cells, and the next action."""

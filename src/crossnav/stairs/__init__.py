@@ -1,0 +1,1 @@
+"""Finds flights in the map, and confirms them tread by tread."""
