@@ -1,0 +1,1 @@
+"""The semantic memory: features in voxels, remembered objects, and the POIs of a goal."""

@@ -5,11 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import yaml
 
 from crossnav.arrays import Floats
 from crossnav.paths import share_dir
 from crossnav.perception.naming import category_name
+from crossnav.user_files import read_yaml
 
 GRADES = {"usually": 0.85, "sometimes": 0.35}
 STRAY_THING, STRAY_ROOM, STRAY_FLOOR = 0.02, 0.12, 0.08  # the chance of what is not listed
@@ -26,7 +26,7 @@ class Tables(NamedTuple):
 
 @cache
 def _tables() -> Tables:
-    known = yaml.safe_load((share_dir() / "config" / "knowledge.yaml").read_bytes())
+    known = read_yaml(share_dir() / "config" / "knowledge.yaml", "table of rooms")
     rooms, floors = known["rooms"], known["floors"]
     things = sorted({name for room in rooms.values() for name in _listed(room)})
     in_room = _chances(rooms.values(), things, STRAY_THING)

@@ -55,7 +55,7 @@ class ShortestSearch(Priorities):
         self._prospects = Prospects(context, goal)
         self._chosen: tuple[Task, Prospect] | None = None
         self._at, self._looks = np.full(3, np.inf), 0
-        self._known: list[Candidate] = []  # POIs and entrances, when the choice was made
+        self._known: list[Candidate] = []  # the POIs when the choice was made
 
     def takeover(self, task: Task | None) -> Task | None:
         context = self._context

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crossnav.arrays import Floats
-from crossnav.messages import Candidate, Kind, Mode
+from crossnav.messages import Candidate, Kind, Mode, Thing
 from crossnav.policy.approach import open_pois
 from crossnav.policy.context import Context, is_entrance
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
@@ -24,6 +24,8 @@ OPENING = 0.0003  # the chance for each cell of a frontier that no lookout cover
 NEW_FLOOR, AND_BACK = 30.0, 20.0
 FARTHER_FLOORS = 0.25  # the chance that is left if the next floor lacks the goal
 WAY_DOWN = 0.4  # the chance that an edge is the head of a flight
+NO_NEW_FLOOR = (0.01, 3.0)  # the chance and the work of a lone step, or of a way to a known floor
+COVERED = 3.0  # m round a prospect, within which it stands for others of its kind
 TELLING = 1.3  # the odds from which a thing is a clue
 NO_DIRECTION = np.zeros(3)
 
@@ -57,35 +59,38 @@ class Prospects:
         here = context.survey.here
         lookouts = self._lookouts(here) if here else []
         self._elsewhere = {
-            storey: self._elsewhere.get(storey) or _as_one(self._lookouts(storey))
-            for storey in context.survey.storeys
-            if storey is not here
+            storey: self._rest_of(storey) for storey in context.survey.storeys if storey is not here
         }
         lookouts += [prospect for rest in self._elsewhere.values() for prospect in rest]
         return [*pois, *lookouts, *self._frontiers(lookouts)]
 
-    def _names_on(self, storey: Storey | None) -> list[str]:
+    def _rest_of(self, storey: Storey) -> list[Prospect]:
+        """Another floor stays as it is, until its lookout has been tried."""
+        known = self._elsewhere.get(storey, [])
+        untried = [p for p in known if _is_apart(p.place, self._context.spent, 0.01)]
+        return untried or _as_one(self._lookouts(storey))
+
+    def _things_on(self, storey: Storey | None) -> list[Thing]:
         survey, things = self._context.survey, self._context.evidence.things
-        return [thing.name for thing in things if survey.storey_of(thing.position) is storey]
+        return [thing for thing in things if survey.storey_of(thing.position) is storey]
+
+    def _chance_on(self, storey: Storey | None, way: int = 0) -> float:
+        return self._knowledge.chance_on_floor((t.name for t in self._things_on(storey)), way)
 
     def _lookouts(self, storey: Storey) -> list[Prospect]:
-        context = self._context
-        things = (
-            t for t in context.evidence.things if context.survey.storey_of(t.position) is storey
-        )
+        context, things = self._context, self._things_on(storey)
         clues = [Clue(thing.position, self._knowledge.odds_near(thing.name)) for thing in things]
         clues = [clue for clue in clues if not 1 / TELLING < clue.odds < TELLING]
         lookouts = find_lookouts(context, storey, clues)
         gains, hints = np.reshape([lookout[1:] for lookout in lookouts], (-1, 2)).T
         # A wide opening leads to more than it shows, the more so on a floor that is new.
         usual = max(USUAL_FLOOR, *(other.area for other in context.survey.storeys))
-        beyond = (
-            gains * np.minimum(gains / ROOM, 1) ** 2 * (0.3 + 2 * max(1 - storey.area / usual, 0))
-        )
+        newness = max(1 - storey.area / usual, 0)
+        beyond = gains * np.minimum(gains / ROOM, 1) ** 2 * (0.3 + 2 * newness)
         if gains.max(initial=0) > ROOM / 3:  # floors are about equally large
             beyond *= max(1, 0.6 * (usual - storey.area - gains.sum()) / beyond.sum())
         areas = gains * hints * gains / (gains + NOOK) + beyond
-        prior = np.clip(self._knowledge.chance_on_floor(self._names_on(storey)), *PRIORS)
+        prior = np.clip(self._chance_on(storey), *PRIORS)
         odds = prior / (1 - prior) * areas.sum() / (areas.sum() + storey.area + 1)
         chances = 1 - (1 + odds) ** (-areas / areas.sum())
         return [
@@ -103,16 +108,15 @@ class Prospects:
         entrances = [f.position for f in frontiers if is_entrance(f) and f.direction[2] < 0]
         for n in sorted(np.flatnonzero(reach.reachable), key=lambda n: -frontiers[n].strength):
             frontier, place = frontiers[n], reach.places[n]
+            is_wide = frontier.strength >= context.settings.frontier_cells
             if is_entrance(frontier):
                 yield Prospect(frontier, place, *self._beyond(frontier, frontier.strength >= 2))
             elif frontier.kind is Kind.DESCEND_FRONTIER:
-                if _is_apart(place, entrances, 3.0):
+                if _is_apart(place, entrances, COVERED):
                     entrances.append(place)
                     chance, work = self._beyond(frontier, True)
                     yield Prospect(frontier, place, WAY_DOWN * chance, WAY_DOWN * work)
-            elif frontier.strength >= context.settings.frontier_cells and _is_apart(
-                place, taken, 3
-            ):
+            elif is_wide and _is_apart(place, taken, COVERED):
                 taken.append(place)
                 yield Prospect(frontier, place, OPENING * frontier.strength)
 
@@ -121,9 +125,8 @@ class Prospects:
         survey, way = self._context.survey, 1 if frontier.kind is Kind.ASCENT_FRONTIER else -1
         rises = [(storey.height - frontier.position[2]) * way for storey in survey.storeys]
         if not is_flight or any(1.8 < rise < 4.5 for rise in rises):
-            return 0.01, 3.0
-        names = self._names_on(survey.storey_of(frontier.position))
-        chance = self._knowledge.chance_on_floor(names, way)
+            return NO_NEW_FLOOR
+        chance = self._chance_on(survey.storey_of(frontier.position), way)
         chance += FARTHER_FLOORS * (1 - chance)
         return chance, NEW_FLOOR + (1 - chance) * AND_BACK
 

@@ -1,0 +1,1 @@
+"""Saved maps: the file, and what reads it."""

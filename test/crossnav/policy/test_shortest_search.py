@@ -7,10 +7,14 @@ import pytest
 
 from crossnav.actions import Outcome
 from crossnav.mapping.floor_plan import FLOOR, UNSEEN
-from crossnav.messages import FloorPlan
+from crossnav.messages import FloorPlan, MapUpdate, MemoryReport, StairReport, TravelCosts
+from crossnav.policy.context import Context
 from crossnav.policy.knowledge import NO_IDEA, Knowledge
+from crossnav.policy.prospects import Prospects
 from crossnav.policy.storey import Storey
 from crossnav.policy.tour import expected_walks
+from crossnav.sensing.frame import Pose
+from crossnav.settings import load_settings
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -53,6 +57,23 @@ def test_a_doorway_promises_more_than_an_unseen_corner_and_a_closed_room_nothing
 
     assert gain(lambda tops, x, y: None, degrees) == 0
     assert gain(doorway, degrees) > 1.5 * gain(corner, degrees) > 0
+
+
+def test_a_lookout_on_another_floor_is_not_offered_again_once_it_has_been_tried():
+    context = Context(load_settings())
+    tops = np.full((128, 128), UNSEEN, np.uint8)
+    tops[54:74, 54:74] = FLOOR
+    for height in (0, 3):
+        context.survey.take(FloorPlan(np.array([-12.8, -12.8, height]), 0.2, tops))
+    context.pose = Pose(np.array([0, 0, 3.0]), np.array([0, 0, 3.9]), 0.0, 0.0)
+    context.update, context.evidence = MapUpdate(0, None, None, ()), MemoryReport(0, (), ())
+    context.stairs = StairReport(0, (), (), (), None, None)
+    context.travel_costs = lambda _, at, mode: TravelCosts(np.ones(len(at.radii)), at.centres)
+    prospects = Prospects(context, "bed")
+    (first,) = (p.place for p in prospects.gather() if p.place[2] == 0)
+    context.spent.append(first)
+    (second,) = (p.place for p in prospects.gather() if p.place[2] == 0)
+    assert np.linalg.norm(first - second) > 0.4
 
 
 def test_knowledge_tells_rooms_and_floors_apart_and_is_silent_on_what_it_lacks():
