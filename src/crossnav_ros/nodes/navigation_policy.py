@@ -9,6 +9,7 @@ from crossnav.arrays import Floats
 from crossnav.errors import CrossNavError
 from crossnav.messages import Candidate, Decision, Mode, Regions, TravelCosts
 from crossnav.policy.missions import Mission, MissionPolicy
+from crossnav.policy.warm_up import warm_up_policy
 from crossnav.storage.fit import Fit
 from crossnav_ros import layers, topics
 from crossnav_ros.backlog import Evidence
@@ -26,6 +27,7 @@ GUARD_SILENCE = 10**9  # ns without its state, after which it counts as dead
 class NavigationPolicyNode(StageNode):
     def __init__(self) -> None:
         super().__init__("navigation_policy")
+        self.pace.warm_up(warm_up_policy)
         self.decisions = self.publisher(topics.DECISION)
         self.candidate_layer = Layer(self, topics.CANDIDATE_LAYER)
         self.mode_layer = Layer(self, topics.MODE_LAYER)
