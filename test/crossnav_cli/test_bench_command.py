@@ -1,12 +1,16 @@
 import json
+import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from crossnav.perception.interfaces import Query
 from crossnav_bridge.speed import query, rows, timing, tour
+from crossnav_bridge.speed.figures import Figure
 from crossnav_bridge.speed.mapping import iou
+from crossnav_bridge.speed.memory import megabytes
 
 TINY = ("bench", "--scene", "gallery.glb", "--frames", "2")
 
@@ -69,3 +73,37 @@ def test_the_measures_of_agreement():
     assert iou(np.array([[0, 0, 0], [-4, 2, 1]]), np.array([[-4, 2, 1], [9, 9, 9]])) == 1 / 3
     scores = np.arange(400.0)
     assert query.shared_top(scores, np.roll(scores, -1)) == 0.75
+
+
+def figures_of(text):
+    return {figure["name"]: figure["value"] for figure in json.loads(text)}
+
+
+def test_memory_is_measured_over_revisits_and_copies(gallery, crossnav, capsys):
+    options = ("--scene", "gallery.glb", "--perception", "truth", "--revisits", "24")
+    assert crossnav("bench", "memory", *options, "--copies", "3", "--json") == 0
+    figures = figures_of(capsys.readouterr().out)
+    assert figures["larger_area"] == pytest.approx(3, rel=0.2)
+    assert figures["growth_in_second_half"] < 1.1 < figures["explored"]
+    assert 1 < figures["larger_memory"] < 3
+
+
+def test_an_array_is_counted_once_and_what_is_shared_never():
+    own, shared = np.zeros(10**6), [np.zeros(10**6)]
+    holder = SimpleNamespace(whole=own, parts={"first": own[:10]}, shared=shared)
+    assert megabytes(holder, shared) == pytest.approx(8, abs=0.01)
+
+
+def test_a_figure_beyond_its_limit_is_marked():
+    assert Figure("late", 101, "ms", most=100).describe().endswith("at most 100: MISSED")
+    assert Figure("rate", 30, "Hz", least=28.5).describe().endswith("at least 28.5")
+
+
+def test_the_graph_and_the_navigator_are_timed_on_the_same_steps(gallery):
+    episodes = json.loads((gallery / "two.json").read_text())["episodes"][1:]
+    (gallery / "one.json").write_text(json.dumps({"episodes": episodes}))
+    command = [sys.executable, "-m", "crossnav_cli", "bench", "lockstep", "--json"]
+    options = ["--episodes", "one.json", "--perception", "truth"]
+    figures = figures_of(subprocess.check_output([*command, *options], timeout=600))
+    assert figures["steps"] > 0
+    assert figures["ratio"] == pytest.approx(figures["graph_step"] / figures["navigator_step"])

@@ -1,8 +1,5 @@
 """Perception over an episode, beside both models in stock float32 torch on every frame."""
 
-from typing import Any
-from unittest.mock import patch
-
 import numpy as np
 import torch
 from PIL import Image
@@ -54,9 +51,9 @@ def perception_stock(settings: Settings, models: ObjectModels) -> Result:
     ours, peer, encoder, detector = (Stopwatch() for _ in range(4))
     verdicts = []
     with (
-        _timed(navigator.memory, "observe", ours),
-        _timed(models.encoder, "encode", encoder),
-        _timed(models.detector, "detect", detector),
+        ours.timing(navigator.memory, "observe"),
+        encoder.timing(models.encoder, "encode"),
+        detector.timing(models.detector, "detect"),
     ):
         while not run.finished:
             navigator.set_goal(run.goal)
@@ -76,7 +73,3 @@ def perception_stock(settings: Settings, models: ObjectModels) -> Result:
         f"{detector.laps} detector calls in {detector.seconds:.0f} s"
     )
     return Result(ours.mean_ms, peer.mean_ms, note)
-
-
-def _timed(owner: object, name: str, watch: Stopwatch) -> Any:
-    return patch.object(owner, name, watch.lap()(getattr(owner, name)))

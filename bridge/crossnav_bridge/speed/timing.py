@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 Item = TypeVar("Item")
 LEAST_SECONDS = 1.0  # a quicker pass is repeated, so that one disturbance does not decide
@@ -25,17 +26,23 @@ class Result:
 
 
 class Stopwatch:
-    """CPU time of the whole process, so neither other programs nor more threads gain anything."""
+    """By default CPU time of the whole process, so that neither other programs nor more threads
+    gain anything."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.process_time) -> None:
+        self._clock = clock
         self.seconds, self.laps = 0.0, 0
 
     @contextmanager
     def lap(self) -> Iterator[None]:
-        start = time.process_time()
+        start = self._clock()
         yield
-        self.seconds += time.process_time() - start
+        self.seconds += self._clock() - start
         self.laps += 1
+
+    def timing(self, owner: object, name: str) -> AbstractContextManager[Any]:
+        """Makes a lap of each call of that method."""
+        return patch.object(owner, name, self.lap()(getattr(owner, name)))
 
     @property
     def mean_ms(self) -> float:

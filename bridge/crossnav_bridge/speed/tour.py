@@ -7,7 +7,7 @@ import numpy as np
 
 from crossnav.arrays import Floats
 from crossnav.navigator import Navigator
-from crossnav.sensing.frame import Frame, Observation
+from crossnav.sensing.frame import Frame, Intrinsics, Observation
 from crossnav.sensing.ingest import Ingest
 from crossnav.settings import Settings, load_settings
 from crossnav_bridge.embedded import EmbeddedSimulator
@@ -45,16 +45,22 @@ class Tour:
             if self.navigator.decision and self.navigator.decision.outcome is not None:
                 break
 
+    def __len__(self) -> int:
+        return len(self._poses)
+
     def feet(self, count: int) -> list[Floats]:
-        return [base[:3, 3] for _, base in self._sample(count, 1)]
+        return [self._poses[step % len(self)][1][:3, 3] for step in self._sample(count, 1)]
+
+    def view(self, step: int, k: Intrinsics, *, colour: bool, labels: bool = False) -> Observation:
+        """An exact view. Past the tour's length it starts again."""
+        camera, base = (pose.copy() for pose in self._poses[step % len(self)])
+        image, depth, truth = self._renderer.render(k, camera, colour=colour, labels=labels)
+        return Observation(
+            step, image if colour else image[:0].copy(), depth, k, camera, base, truth
+        )
 
     def views(self, count: int, stretch: int, *, colour: bool) -> Iterator[Observation]:
-        """Exact 640x480 views."""
-        for number, (camera, base) in enumerate(self._sample(count, stretch)):
-            image, depth, _ = self._renderer.render(CAMERA, camera, colour=colour, labels=False)
-            yield Observation(
-                number, image if colour else image[:0].copy(), depth, CAMERA, camera, base
-            )
+        return (self.view(step, CAMERA, colour=colour) for step in self._sample(count, stretch))
 
     def noisy_frames(self, count: int) -> list[Frame]:
         """Stereo depth after ingestion. It ends at the mapping range, which the peers would
@@ -68,8 +74,7 @@ class Tour:
             frames[-1].depth[frames[-1].depth > settings.mapping.max_range] = 0
         return frames
 
-    def _sample(self, count: int, stretch: int) -> list[tuple[Floats, Floats]]:
-        """Stretches of steps, spread evenly over the tour. Past its length it starts again."""
-        stretches, total = -(-count // stretch), len(self._poses)
-        apart = max(total // stretches, stretch)
-        return [self._poses[(n // stretch * apart + n % stretch) % total] for n in range(count)]
+    def _sample(self, count: int, stretch: int) -> list[int]:
+        """Stretches of steps, spread evenly over the tour."""
+        apart = max(len(self) // -(-count // stretch), stretch)
+        return [n // stretch * apart + n % stretch for n in range(count)]

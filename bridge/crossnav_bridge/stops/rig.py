@@ -1,6 +1,5 @@
 """A simulated Spot beside an unchanged robot.launch.yaml, with every line to it open to a cut."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,12 +15,12 @@ from geometry_msgs.msg import Twist
 from lifelong_crossnav import msg
 from lifelong_crossnav.action import FindObjects
 from rclpy.action import ActionClient
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 
 from crossnav.actions import Velocity
 from crossnav.errors import CrossNavError
 from crossnav.settings import load_settings
+from crossnav_bridge.own_domain import own_domain
 from crossnav_bridge.robot.body import SimulatedRobot
 from crossnav_bridge.robot.node import ARREARS, TICK
 from crossnav_bridge.robot.options import Options
@@ -29,7 +28,6 @@ from crossnav_bridge.robot.publishers import CameraDriver, Localisation, stamp_a
 from crossnav_bridge.stops import hall
 from crossnav_ros import topics
 from crossnav_ros.conversions.planning import velocity_from_ros
-from crossnav_ros.domains import announce_bridge, claim_domain, loopback_environment
 from crossnav_ros.graph_node import GraphNode
 from crossnav_ros.topics import Topic
 
@@ -155,11 +153,7 @@ class Rig(GraphNode):
 def open_rig(**launch_arguments: str) -> Iterator[Rig]:
     """On a loopback domain of its own, to which this process's environment is set."""
     with ExitStack() as stack:
-        domain, claim = claim_domain()
-        stack.enter_context(claim)
-        os.environ.update(loopback_environment(domain))
-        for announcement in announce_bridge(domain, takes_goals=True):
-            stack.enter_context(announcement)
+        stack.enter_context(own_domain(NAMESPACE, takes_goals=True))
         log = stack.enter_context(tempfile.NamedTemporaryFile())
         arguments = OPTIONS.model_dump(include={"robot", "camera", "perception"})
         arguments.update(namespace=NAMESPACE, use_sim_time="true", **launch_arguments)
@@ -167,9 +161,6 @@ def open_rig(**launch_arguments: str) -> Iterator[Rig]:
         command += [f"{name}:={value}" for name, value in arguments.items()]
         launcher = stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log))
         stack.callback(launcher.terminate)
-        own = ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:={NAMESPACE}"]
-        rclpy.init(args=own, signal_handler_options=SignalHandlerOptions.NO)
-        stack.callback(rclpy.shutdown)
         rig = Rig(launcher, log)
         stack.callback(rig.destroy_node)
         yield rig
