@@ -129,7 +129,7 @@ def search(
     priced too. A goal of -1 prices every reachable cell, and names no parents.
     """
     costs = np.full(len(terrain.states), np.inf)
-    parents = np.full(len(terrain.states), -1, np.int32)
+    parents = np.full(len(terrain.states) if goal >= 0 else 0, -1, np.int32)
     costs[source] = 0.0
     if goal < 0:
         _spread(terrain, rules, source, robot, costs)
@@ -168,15 +168,31 @@ def _spread(terrain: Terrain, rules: Rules, source: int, robot: int, costs: Floa
     offers = np.empty(OFFERS), np.empty(OFFERS, np.uint64)
     heads[0], entries[1] = 1, (source, 0)
     turn, last, used = 0, 0, 1
-    while turn <= last:
-        if heads[turn % BUCKETS] == 0:
-            turn += 1
-            continue
-        if used + OFFERS + 1 >= len(entries):
-            entries = np.concatenate((entries, entries))
-        queue = heads, entries, dues
+    while True:
+        queue, at = (heads, entries, dues), (turn, last, used)
+        turn, last, used = _take_turns(terrain, rules, rates, costs, queue, at, offers)
+        if turn > last:
+            return
+        entries = np.concatenate((entries, entries))
+
+
+@lean_loop  # type: ignore[call-overload]
+def _take_turns(
+    terrain: Terrain,
+    rules: Rules,
+    rates: Floats,
+    costs: Floats,
+    queue: tuple,
+    at: tuple,
+    offers: tuple,
+) -> tuple[int, int, int]:
+    """Until the buckets are empty, or the entries may run out."""
+    (heads, entries, _), (turn, last, used) = queue, at
+    while turn <= last and used + OFFERS + 1 < len(entries):
         count = _make_offers(terrain, rates, costs, queue, turn, offers)
         last, used = _take_offers(terrain, rules, costs, queue, (turn, last, used), offers, count)
+        turn += heads[turn % BUCKETS] == 0
+    return turn, last, used
 
 
 @lean_loop  # type: ignore[call-overload]
@@ -185,7 +201,7 @@ def _price(terrain: Terrain, rules: Rules, robot: int, rates: Floats) -> None:
         rates[cell] = cost_per_metre(terrain, rules, cell, robot)
 
 
-@lean_loop  # type: ignore[call-overload]
+@njit(cache=True, inline="always")
 def _make_offers(
     terrain: Terrain, rates: Floats, costs: Floats, queue: tuple, turn: int, offers: tuple
 ) -> int:
@@ -206,7 +222,7 @@ def _make_offers(
     return count
 
 
-@lean_loop  # type: ignore[call-overload]
+@njit(cache=True, inline="always")
 def _take_offers(
     terrain: Terrain,
     rules: Rules,
