@@ -67,7 +67,7 @@ def _listed(slots: Ints, points: Ints, used: int) -> Ends:
         for x in range(BLOCK):
             bits = bits_of(flags, BLOCK * x)
             while bits:
-                n = 64 * x + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+                n = int(64 * x + np.int64(trailing_zeros(bits)))  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
                 places[count], packed[count] = block << 9 | n, points[start + np.uint64(n)]
                 voxels[0, count], voxels[1, count] = BLOCK * i + x, BLOCK * j + (n >> 3 & 7)
@@ -163,7 +163,7 @@ def add_hits(window: Window, view: View, ends: Ends, outvoted: Bools, changed: I
         at = u64(rows[ends.places[n] >> 9]), u64(x & 7), u64(y & 7), u64(z & 7)
         known, before, rise = evidence[at], np.int64(doubt[at]), np.int64(point >> 16 & 255)
         if outvoted[n]:
-            doubt[at] = min(before, MOST_PASSES) - HIT
+            doubt[at] = min(int(before), MOST_PASSES) - HIT
             continue
         ahead = max(depth_of(view, x + 0.5, y + 0.5, z + 0.5), 0.0)
         noise = min(int(doubt_at(view.depth_noise, view.pose_noise, ahead) * scale), DOUBTED - 1)

@@ -52,7 +52,7 @@ def _lines(
     starts: Floats,
     strides: Floats,
     counts: Ints,
-) -> int:
+) -> np.int32:
     """From the ends back to the camera, in subdivisions. Gives the greatest count of planes."""
     f32, size, longest = np.float32, min(BUNDLE, voxels.shape[1] - first), np.int32(0)
     along, level, low, high = voxels[axis, first:], camera[axis], f32(stretch[0]), f32(stretch[1])

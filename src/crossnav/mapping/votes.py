@@ -43,7 +43,7 @@ def count_passes(window: Window, view: View, crossed: Bools, wanted: Bools, chan
 
 
 @lean_loop  # type: ignore[call-overload]
-def _pass(crossed: Bools, evidence: Ints, passes: Ints, surfaces: Ints) -> int:
+def _pass(crossed: Bools, evidence: Ints, passes: Ints, surfaces: Ints) -> np.uint8:
     """Counts a pass for a block's crossed voxels. Flags those that are surfaces, if any."""
     u8, some = np.uint8, np.uint8(0)
     for n in range(len(crossed)):
@@ -98,7 +98,7 @@ def outvoted(window: Window, view: View, ends: Ends) -> Bools:
 
 
 @lean_loop  # type: ignore[call-overload]
-def _state(window: Window, x: int, y: int, z: int) -> tuple[int, int]:
+def _state(window: Window, x: int, y: int, z: int) -> tuple:
     """A voxel's evidence and doubt, or zeros outside the window's blocks."""
     nx, ny, nz = window.rows.shape
     inside = min(x, y, z) >= 0 and x >> 3 < nx and y >> 3 < ny and z >> 3 < nz
