@@ -69,7 +69,10 @@ def likely_walls(tops: Ints) -> Floats:
             for d in range(WALL_DIRECTIONS):
                 runs[d] = _run(tops, i, j, -east[d], -north[d], WALL, UNSEEN - 1)
             # Only the longest is the wall's direction: the others cross its thickness.
-            for d in np.flatnonzero(runs >= max(WALL_RUN, runs.max())):
+            least = max(WALL_RUN, runs.max())
+            for d in range(WALL_DIRECTIONS):
+                if runs[d] < least:
+                    continue
                 for n in range(1, _run(tops, i, j, east[d], north[d], UNSEEN, UNSEEN) + 1):
                     x, y = i + round(n * east[d]), j + round(n * north[d])
                     beside = min(tops[x - 1, y], tops[x + 1, y], tops[x, y - 1], tops[x, y + 1])
