@@ -22,7 +22,8 @@ def spread_posts(graph: WalkGraph, inflation: float) -> Floats:
     link = graph.links[cell, way]
     lengths = np.linalg.norm(positions[cell] - positions[link], axis=1).astype(float)
     steps = csr_matrix((lengths, (cell, link)), shape=(count, count))
-    is_left, posts = is_floor & (room >= inflation + ROOM), []
+    is_left = is_floor & (room >= inflation + ROOM)
+    posts: list[int] = []
     while is_left.any() and len(posts) < MOST_POSTS:
         posts.append(post := int(np.argmax(np.where(is_left, room, 0))))
         is_left &= np.isinf(dijkstra(steps, indices=post, limit=SPACING))

@@ -79,7 +79,7 @@ def _cross(
     p, way = graph.positions, int((COMPASS[::2] @ inwards).argmax()) * 2
     guesses: list[tuple[float, float, float, float]] = []
     leap = 0.0
-    for s in np.arange((p[cell, :2] - side) @ inwards, width, voxel / 2).tolist():
+    for s in np.arange(float((p[cell, :2] - side) @ inwards), width, voxel / 2).tolist():
         x, y = (side + s * inwards).tolist()
         here = columns.get((math.floor(x / voxel), math.floor(y / voxel)), ())
         if treads := [other for other in here if abs(p[other, 2] - p[cell, 2]) < 0.45]:
