@@ -29,6 +29,10 @@ class MapCalls:
         self._savers = {n: node.caller(topics.save_layers_service(n)) for n in topics.MAP_PARTS}
         self._loaders = {n: node.caller(topics.load_layers_service(n)) for n in topics.MAP_PARTS}
 
+    @property
+    def is_ready(self) -> bool:
+        return all(client.service_is_ready() for client in self._savers.values())
+
     def hurry(self) -> None:
         """Gives up calls that have long been under way, which would hold up the last save."""
         self._hurried = time.monotonic()

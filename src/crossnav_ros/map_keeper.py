@@ -84,7 +84,8 @@ class MapKeeper:
         return True
 
     def _save_if_idle(self) -> None:
-        if not (self._is_saving or self._farewell.has_begun):
+        """Not while a node is starting or gone, which the guard tells of."""
+        if self._calls.is_ready and not (self._is_saving or self._farewell.has_begun):
             self._is_saving = True
             self._node.jobs.aside(lambda: self._keep(last=False))
 

@@ -7,6 +7,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSCompatibility, qos_check_compatible
 from rclpy.topic_endpoint_info import TopicEndpointInfo
 
+from crossnav_ros.topics import IMAGE_LAYER
+
 MOST_CANDIDATES = 6
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
@@ -78,6 +80,7 @@ def _candidates(
     """Other topics of those types, the most alike first."""
     topics = node.get_topic_names_and_types()
     found = [topic for topic, its in topics if set(its) & set(types) and users(topic)]
+    found = [topic for topic in found if not topic.endswith(f"/{IMAGE_LAYER.name}")]  # our own
     found.sort(key=lambda topic: (-SequenceMatcher(None, name, topic).ratio(), topic))
     return found
 
