@@ -10,6 +10,7 @@ MOST_VOXELS = 20_000  # that are grouped at a time
 GROW = 0.7  # of the best similarity that is left, down to which regions reach
 APART = 0.42  # m; a weaker match this near to a region is its rim
 MOST_ROUNDS = 30
+RAISED = 0.25  # m above the lowest voxel of a region
 
 
 def best_places(centres: Floats, similarity: Floats, count: int) -> list[tuple[Floats, float]]:
@@ -22,8 +23,15 @@ def best_places(centres: Floats, similarity: Floats, count: int) -> list[tuple[F
         strong = left[similarity[left] >= GROW * similarity[left[0]]][:MOST_VOXELS]
         for members in regions(centres[strong], APART):
             points, values = centres[strong[members]], similarity[strong[members]]
-            places.append((points[middle_voxel(points, values)], region_strength(values)))
+            places.append((_position(points, values), region_strength(values)))
         places = sorted(places, key=lambda place: -place[1])[:count]
         apart, _ = KDTree(centres[strong]).query(centres[left], distance_upper_bound=APART)
         left = left[np.isinf(apart)]
     return places
+
+
+def _position(points: Floats, similarity: Floats) -> Floats:
+    """The floor that shows round and under a thing shares its features, so that is left out."""
+    if (raised := points[:, 2] > points[:, 2].min() + RAISED).any():
+        points, similarity = points[raised], similarity[raised]
+    return points[middle_voxel(points, similarity)]

@@ -115,3 +115,10 @@ def test_a_large_thing_is_one_place_and_a_stray_voxel_ranks_below_a_small_one():
     np.testing.assert_allclose(positions, [[1.1, 1.1, 0], [4.2, 1.2, 0], [5.5, 2.5, 0]])
     assert scores == pytest.approx([0.9, 0.8, 0.099])
     assert best_places(centres[:0], np.zeros(0), 3) == []
+
+
+def test_a_place_is_on_the_thing_and_not_on_the_floor_that_shares_its_features():
+    floor = np.indices((9, 9, 1)).reshape(3, -1).T / 10
+    seat = np.indices((3, 3, 1)).reshape(3, -1).T / 10 + [0, 0, 0.4]
+    ((position, _),) = best_places(np.vstack([floor, seat]), np.ones(90), 3)
+    assert position == pytest.approx([0.1, 0.1, 0.4])
