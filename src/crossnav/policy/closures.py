@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from crossnav.arrays import Floats
+from crossnav.body import STEEP
 from crossnav.geometry import heading, plan_distance
 from crossnav.messages import Mode
 from crossnav.policy.approach import open_pois
@@ -61,7 +62,10 @@ def _examine(context: Context, closure: Floats, before: Floats) -> Behaviour[Non
             return
         yield Move(MODE, context.travel_tilt, target=spot)
     yaw = heading(closure - context.pose.feet)
-    for tilt in (0.0, context.travel_tilt) * VIEWS:
+    tilts = [0.0, context.travel_tilt]
+    if abs(rise := closure[2] - context.pose.feet[2]) > context.body.max_climb:  # on a flight
+        tilts.append(-context.travel_tilt if rise > 0 else STEEP)
+    for tilt in tilts * VIEWS:
         yield from look(context, MODE, yaw, tilt, attend=False, at=closure)
         if context.drives:  # its camera is fixed, so it only waits
             yield Move(MODE, tilt, yaw=yaw)

@@ -126,3 +126,31 @@ def test_a_restarted_robot_searches_explored_rooms_for_what_is_new(
     robot.place(START, 0)
     assert robot.find("plant")[0].outcome is Outcome.SUCCESS
     assert (robot.navigator.update.posts[:, 0] > 0.3).any()
+
+
+def test_a_blocked_stair_is_not_forced_and_is_taken_again_once_it_is_clear(
+    new_site, enclose, new_robot
+):
+    def house(blocked):
+        site = new_site()
+        site.floor(-3, -2, 4, 2)
+        enclose(site, -3, -2, 4, 2, 5)
+        for n in range(12):
+            site.box("stairs.0", (0.25 * n - 1.5, -2, 0), (0.25 * n - 1.25, -1, 0.18 * (n + 1)))
+        site.box("wall.1", (-1.5, -1, 0), (1.5, -0.9, 5))
+        site.floor(1.5, -2, 4, 2, 2.34)
+        site.box("sofa.0", (-3, 1.3, 0), (-2.2, 2, 0.7))
+        site.box("bed.0", (3, 1, 2.34), (4, 2, 2.84))
+        if blocked:
+            site.box("gate.0", (-0.4, -2, 0.9), (-0.35, -1, 2.4))
+        return site
+
+    robot = new_robot(house(False), size=200)
+    robot.place(START, 0)
+    for goal in ("bed", "sofa"):
+        assert robot.find(goal)[0].outcome is Outcome.SUCCESS
+    for blocked, outcome in ((True, Outcome.NOTHING_LEFT_TO_EXPLORE), (False, Outcome.SUCCESS)):
+        robot.simulator = house(blocked).simulator(width=200, height=200)
+        robot.place(START, 0, -30)
+        assert robot.find("bed", budget=800)[0].outcome is outcome
+    assert robot.falls == 0
