@@ -1,4 +1,5 @@
 import gc
+import sys
 import tracemalloc
 from dataclasses import replace
 
@@ -124,6 +125,7 @@ def test_revisits_take_no_more_memory(view):
         for _ in range(150):
             watcher.memory.observe(watcher.frame, NOTHING, ATTEND)
         gc.collect()
+        sys._clear_type_cache()  # it keeps up to 4,096 names that compiled loops have looked up
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert held[1] - held[0] < 50_000
+    assert held[1] - held[0] < 10_000
