@@ -70,10 +70,10 @@ def voxel_keys(points: Floats, voxel_size: float) -> Ints:
 
 
 def grown(array: NDArray[Any], rows: int, fill: float = 0) -> NDArray[Any]:
-    """The array with room for at least that many rows. It grows by half, so that it seldom must."""
+    """The array with room for at least that many rows. It grows by a fifth at the least."""
     if rows <= len(array):
         return array
-    bigger = np.zeros((max(rows, 3 * len(array) // 2), *array.shape[1:]), array.dtype)
+    bigger = np.zeros((max(rows, 6 * len(array) // 5), *array.shape[1:]), array.dtype)
     bigger[: len(array)] = array
     if fill:
         bigger[len(array) :] = fill

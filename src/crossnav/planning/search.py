@@ -189,7 +189,7 @@ def _take_turns(
     """Until the buckets are empty, or the entries may run out."""
     (heads, entries, _), (turn, last, used) = queue, at
     while turn <= last and used + OFFERS + 1 < len(entries):
-        count = _make_offers(terrain, rates, costs, queue, turn, offers)
+        count = _make_offers(terrain, rules.voxel, rates, costs, queue, turn, offers)
         last, used = _take_offers(terrain, rules, costs, queue, (turn, last, used), offers, count)
         turn += heads[turn % BUCKETS] == 0
     return turn, last, used
@@ -203,22 +203,35 @@ def _price(terrain: Terrain, rules: Rules, robot: int, rates: Floats) -> None:
 
 @njit(cache=True, inline="always")
 def _make_offers(
-    terrain: Terrain, rates: Floats, costs: Floats, queue: tuple, turn: int, offers: tuple
+    terrain: Terrain,
+    voxel: float,
+    rates: Floats,
+    costs: Floats,
+    queue: tuple,
+    turn: int,
+    offers: tuple,
 ) -> int:
-    """Takes cells from the turn's bucket, and lists the links that would lower a cost. It has no
-    branch on that, which would often be mispredicted."""
+    """Takes cells from the turn's bucket, and lists the links that would lower a cost: first by
+    their least possible length, then by their true one. It has no branch on that, which would
+    often be mispredicted."""
     u64: Any = np.uint64
     (heads, entries, dues), (prices, edges) = queue, offers
-    entry, count = u64(heads[turn % BUCKETS]), u64(0)
-    while entry and count <= OFFERS - 8:
+    entry, listed, count = u64(heads[turn % BUCKETS]), u64(0), u64(0)
+    while entry and listed <= OFFERS - 8:
         cell, entry = u64(entries[entry, 0]), u64(entries[entry, 1])
-        dues[cell], so_far, leaving, here = -1, costs[cell], rates[cell], _position(terrain, cell)
+        dues[cell], so_far, leaving = -1, costs[cell], rates[cell]
         for d in range(8):
             link = u64(terrain.links[cell, d]) if terrain.links[cell, d] >= 0 else cell
-            cost = so_far + (leaving + rates[link]) / 2 * _apart(here, _position(terrain, link))
-            prices[count], edges[count] = cost, cell * u64(8) + u64(d)
-            count += u64(cost < costs[link])
+            least = (leaving + rates[link]) * voxel * (0.7 if d & 1 else 0.495)
+            edges[listed] = cell * u64(8) + u64(d)
+            listed += u64(so_far + least < costs[link])
     heads[turn % BUCKETS] = entry
+    for n in range(listed):
+        cell, d = edges[n] >> u64(3), edges[n] & u64(7)
+        link = u64(terrain.links[cell, d])
+        cost = costs[cell] + (rates[cell] + rates[link]) / 2 * length(terrain, cell, link)
+        prices[count], edges[count] = cost, edges[n]
+        count += u64(cost < costs[link])
     return count
 
 
