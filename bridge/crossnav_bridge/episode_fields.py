@@ -40,6 +40,7 @@ class EpisodeEntry(BaseModel):
     start_position: Point
     start_rotation: Annotated[list[FiniteFloat], Field(min_length=4, max_length=4)]
     object_goals: Annotated[list[Text], Field(min_length=1)]
+    absent: bool = False
 
     @model_validator(mode="before")
     @classmethod

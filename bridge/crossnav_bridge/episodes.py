@@ -40,6 +40,7 @@ class Episode:
     viewpoints: dict[str, Floats] = field(default_factory=dict)  # the file's own, by category
     centres: dict[str, Floats] = field(default_factory=dict)  # of the file's goals without any
     cross_floor: bool | None = None  # what a list of ids says, if one was given
+    absent: bool = False  # the scene is meant to lack the goals
 
     def __str__(self) -> str:
         return f"{self.file}, episode {self.id}"
@@ -162,6 +163,7 @@ def _parse(content: EpisodeFile, file: Path, first_id: int) -> list[Episode]:
             furniture=furniture,
             viewpoints=viewpoints,
             centres=centres,
+            absent=entry.absent,
         )
         episodes.append(episode)
     return episodes

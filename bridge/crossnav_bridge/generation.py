@@ -5,13 +5,17 @@ import json
 import math
 import os
 import zlib
+from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crossnav.errors import CrossNavError
+from crossnav.goals import clean_goal
+from crossnav.perception.naming import goal_name
 from crossnav.settings import Settings
 from crossnav_bridge.documents import write_atomically
 from crossnav_bridge.episodes import to_habitat
@@ -37,16 +41,20 @@ def draw_episodes(
     *,
     cross_floor: bool = False,
     starts: RobotStarts | None = None,
+    categories: Sequence[str] = CATEGORIES,
+    absent: bool = False,
 ) -> list[dict[str, Any]]:
-    """Up to `count` starts, each with three distinct categories that can be reached from it."""
-    present = [category for category in CATEGORIES if truth.instances(category)]
-    if len(present) < GOALS:
+    """Up to `count` starts, each with three distinct categories that can be reached from it, or
+    with one that is `absent` from the scene."""
+    pool = [category for category in categories if bool(truth.instances(category)) != absent]
+    size = 1 if absent else min(GOALS, len(categories))
+    if len(pool) < size:
         return []
     random = np.random.default_rng(seed)
     episodes: list[dict[str, Any]] = []
     draw = starts.draw if starts else truth.simulator.random_points
     for start in draw(count * DRAWS_PER_EPISODE + SPARE_DRAWS, seed):
-        goals = tuple(present[index] for index in random.permutation(len(present))[:GOALS])
+        goals = tuple(pool[index] for index in random.permutation(len(pool))[:size])
         yaw = random.uniform(-math.pi, math.pi)
         change = truth.first_floor_change(start, goals)
         if change is None and cross_floor:
@@ -62,6 +70,7 @@ def draw_episodes(
                 "object_goals": list(goals),
                 "cross_floor": change is not None,
                 "first_floor_change": change,
+                **({"absent": True} if absent else {}),
             }
         )
         if len(episodes) == count:
@@ -81,6 +90,8 @@ def write_episodes(
     robot: Settings | None = None,
     near_stairs: bool = False,
     first: int | None = None,
+    categories: Sequence[str] = CATEGORIES,
+    absent: bool = False,
 ) -> None:
     """One `<scene>.json.gz` for each scene. Its episodes do not depend on the other scenes.
 
@@ -90,6 +101,8 @@ def write_episodes(
     if repeated := [name for name in names if names.count(name) > 1]:
         raise CrossNavError(f"Two of the scenes would both be written as {repeated[0]}.json.gz.")
     short, written = [], 0
+    categories = list(dict.fromkeys(goal_name(clean_goal(name)) for name in categories))
+    draw = partial(draw_episodes, cross_floor=cross_floor, categories=categories, absent=absent)
     with (
         closing(SceneLoader(Path.cwd(), load_protocol(), habitat)) as loader,
         ProgressDisplay("Scenes", len(scenes)) as progress,
@@ -105,9 +118,7 @@ def write_episodes(
             starts = None
             if robot:
                 starts = RobotStarts(truth, loader.world(scene, furniture), robot, near_stairs)
-            drawn = draw_episodes(
-                truth, count, scene_seed(scene, seed), cross_floor=cross_floor, starts=starts
-            )
+            drawn = draw(truth, count, scene_seed(scene, seed), starts=starts)
             if len(drawn) < count:
                 short.append(scene)
                 progress.advance(f"{scene}: only {len(drawn)} of {count} episodes; no file")
@@ -121,9 +132,11 @@ def write_episodes(
     if short and not first:
         lacking = ", one of them missing from a floor" if cross_floor or near_stairs else ""
         room = ", and room for the robot at a start" if robot else ""
+        some = "three of" if len(categories) > GOALS else "each of"
+        needs = "to lack one of" if absent else f"reachable objects of {some}"
         raise CrossNavError(
-            f"Too few episodes in {', '.join(short)}. A scene needs reachable objects of three of "
-            f"{', '.join(CATEGORIES)}{lacking}{room}."
+            f"Too few episodes in {', '.join(short)}. A scene needs {needs} "
+            f"{', '.join(categories)}{lacking}{room}."
         )
 
 

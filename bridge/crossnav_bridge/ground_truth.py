@@ -27,7 +27,9 @@ class GroundTruth:
     def check(self, episode: Episode) -> None:
         """Raise unless the scene has the episode's goals, and ground to stand on at its start."""
         for goal in episode.goals:
-            if not self.instances(goal):
+            if episode.absent and self.instances(goal):
+                raise CrossNavError(f"{episode.scene_id} has a {goal!r}, so it is not absent.")
+            if not (episode.absent or self.instances(goal)):
                 known = sorted({instance.category for instance in self.simulator.instances} - {""})
                 raise CrossNavError(
                     f"{episode.scene_id} has no {goal!r}. Its categories are: "
@@ -95,7 +97,8 @@ class GroundTruth:
         """The number, from 1, of the first goal with no reachable instance on the start's floor."""
         for number, goal in enumerate(goals, 1):
             known = (viewpoints or {}).get(goal_name(goal))
-            if not self.can_reach(start, goal, on_its_floor=True, known=known):
+            here = self.can_reach(start, goal, on_its_floor=True, known=known)
+            if self.instances(goal) and not here:
                 return number
         return None
 

@@ -62,14 +62,22 @@ def episodes(
     first: Annotated[
         int | None, Option(min=1, metavar="N", help="Only the first N scenes that give episodes.")
     ] = None,
+    categories: Annotated[
+        str | None, Option(metavar="A,B,...", help="Draw goals from these, not from MFMON's six.")
+    ] = None,
+    absent: Annotated[
+        bool, Option("--absent", help="One goal an episode, of a category that the scene lacks.")
+    ] = False,
 ) -> None:
     """Generate episodes of three goals in the MFMON format."""
     _check_robot_simulator(robot, sim)
     if near_stairs and robot is None:
         raise CrossNavError("--near-stairs goes with --robot.")
+    if absent and (cross_floor or near_stairs):
+        raise CrossNavError("An absent goal is on no floor. Drop --cross-floor and --near-stairs.")
 
     from crossnav.settings import load_settings
-    from crossnav_bridge.generation import write_episodes
+    from crossnav_bridge.generation import CATEGORIES, write_episodes
     from crossnav_bridge.job import Job
 
     options = {"episodes": out, "out": out, "sim": sim, "habitat_python": habitat_python}
@@ -85,6 +93,8 @@ def episodes(
         robot=None if robot is None else load_settings(robot=robot),
         near_stairs=near_stairs,
         first=first,
+        categories=CATEGORIES if categories is None else categories.strip(", ").split(","),
+        absent=absent,
     )
 
 
