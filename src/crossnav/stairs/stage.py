@@ -50,6 +50,7 @@ class StairPerception:
         self._entrances: list[Candidate] = []
         self._verified: list[Flight] = []
         self._traversal: Traversal | None = None
+        self._unfinished: list[Candidate] = []  # entrances that the robot has not got far past
 
     def observe(
         self, frame: Frame, cue: StairCue, cells: Cells, decision: Decision | None = None
@@ -80,7 +81,7 @@ class StairPerception:
         if decision is not None and decision.flight is not None:
             promoted, frontier = self._traverse(decision.flight, steps, feet)
             return StairReport(frame_id, tuple(self._entrances), (), frontier, promoted, NOWHERE)
-        rejected = self._end_traversal()
+        rejected = self._end_traversal(feet)
         self._find_entrances(steps, pose)
         verified = tuple(flight.entrance() for flight in self._verified)
         entrances, refusal = tuple(self._entrances), self._refusal
@@ -122,6 +123,8 @@ class StairPerception:
         return bool((sightings >= needed).mean() >= self._settings.cue_share)
 
     def _is_taken(self, flight: Flight) -> bool:
+        if any(_is_same(entrance, flight.entrance()) for entrance in self._unfinished):
+            return False
         states = (self._graph.states[riser.cells] for riser in flight.risers)
         return all((riser != VoxelState.OCCUPIED).mean() > 0.5 for riser in states)
 
@@ -136,6 +139,7 @@ class StairPerception:
                 chosen[0], self._check, STOREY if self._robot.continuous else np.inf
             )
             self._entrances = [e for e in self._entrances if not _is_same(e, entrance)]
+            self._unfinished = [e for e in self._unfinished if not _is_same(e, entrance)]
         self._traversal.extend(steps)
         cells = self._traversal.cells
         states = self._graph.states[cells]
@@ -149,11 +153,17 @@ class StairPerception:
             promoted = np.vstack([promoted, treads, turns], dtype=np.float32)
         return promoted, self._traversal.frontier()
 
-    def _end_traversal(self) -> Floats:
+    def _end_traversal(self, feet: Floats) -> Floats:
+        """Gives the cells of what has turned out to be no flight."""
         traversal, self._traversal = self._traversal, None
-        if traversal is None or traversal.rise >= self._settings.min_flight_rise:
+        if traversal is None:
             return NOWHERE
-        return self._graph.positions[traversal.cells]
+        if traversal.rise < self._settings.min_flight_rise:
+            return self._graph.positions[traversal.cells]
+        entrance = Flight((traversal.risers[0],)).entrance()
+        if abs(feet[2] - entrance.position[2]) < traversal.rise / 2:
+            self._unfinished.append(entrance)
+        return NOWHERE
 
 
 def _is_same(a: Candidate, b: Candidate) -> bool:

@@ -6,7 +6,7 @@ import trimesh
 from pypcd4 import PointCloud
 from scipy.spatial import Delaunay
 
-from crossnav.messages import Kind, VoxelState
+from crossnav.messages import Decision, Kind, Mode, VoxelState
 
 
 @pytest.fixture(scope="module")
@@ -153,3 +153,17 @@ def test_unconfirmed_stairs_never_enter_the_planning_graph(site, new_robot, meth
     assert robot.can_reach((stand[0], 1.2, stand[2]))
     for tread in range(12):
         assert not robot.can_reach(((tread + 0.5) * run, 0.55, (tread + 1) * riser))
+
+
+@pytest.mark.parametrize(("end", "offered"), [(0, True), (1, False)])
+def test_a_flight_is_offered_again_only_if_the_robot_turned_back(new_robot, site, end, offered):
+    ends = site.flight(width=0.9, riser=0.18, run=0.26, steps=7)
+    robot = new_robot(site, size=160)
+    robot.look((-0.6, 0.45, 0), 0)
+    navigator, (entrance,) = robot.navigator, robot.navigator.stair_report.verified
+    on_flight = Decision(0, Mode.STAIR_EXPLORE, flight=entrance)
+    for place, decision in ((ends[0], on_flight), (ends[0], on_flight), (ends[end], None)):
+        navigator.decision = decision
+        robot.look(place, 0)
+    robot.look((-0.6, 0.45, 0), 0)
+    assert bool(navigator.stair_report.entrances) == offered
