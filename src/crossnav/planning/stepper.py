@@ -27,6 +27,7 @@ class Stepper:
         self._settings, self._body, self._routes = settings.planning, settings.body, routes
         self._turns: list[Action | None] = []  # the latest, on the way to a target
         self._last_step: tuple[Floats, Floats] | None = None  # its start and its intended end
+        self._doubted = np.full(3, np.inf)  # the end of the last step that a look left unsafe
 
     def halt(self, pose: Pose) -> None:
         self._learn_from_step(pose)
@@ -58,7 +59,9 @@ class Stepper:
         elif action is None:
             action = self._tilt(pose, STEEP)
         if action is None:  # even a look at it did not make the step safe
-            routes.refuse(end, REFUSED * stride)
+            # The second time, that the robot has walked there before no longer keeps it open.
+            routes.refuse(end, REFUSED * stride, bumped=bool(np.allclose(end, self._doubted)))
+            self._doubted = end
             action = self._tilt(pose, decision.tilt) or LEFT
         if action is Action.FORWARD:
             self._last_step = (pose.feet, end)
