@@ -52,6 +52,7 @@ class Laps:
         overrides = {"perception": {"source": perception}, "sensing": {"depth_noise": DEVIATION}}
         settings = load_settings(overrides=overrides)
         self._tour, self._labels = tour, perception == "truth"
+        self._in_models = Stopwatch()
         self._noise = StereoNoise(CAMERA, NEAREST, np.random.default_rng(0))
         self.models = models = load_object_models(settings.perception)
         if not self._labels:
@@ -60,8 +61,8 @@ class Laps:
         self.navigator, self.frames = Navigator(settings, models), 0
 
     def run(self, frames: int, copy: int = 0) -> float:
-        """Gives a step's mean milliseconds."""
-        watch, navigator = Stopwatch(), self.navigator
+        """Gives a step's mean milliseconds, without the models' own."""
+        watch, navigator, self._in_models.seconds = Stopwatch(), self.navigator, 0.0
         for _ in range(frames):
             seen = self._view(self.frames, colour=False)
             for pose in (seen.map_from_camera, seen.map_from_base):
@@ -70,7 +71,7 @@ class Laps:
             with watch.lap():
                 navigator.step(seen)
             self.frames += 1
-        return watch.mean_ms
+        return watch.mean_ms - 1000 * self._in_models.seconds / frames
 
     def held(self) -> float:
         return megabytes(self.navigator, self.models)
@@ -83,7 +84,11 @@ class Laps:
         return self._tour.view(number, CAMERA, colour=colour, labels=self._labels)
 
     def _remembered(self, model: Callable[[Frame], object]) -> Callable[[Frame], object]:
-        answer = cache(lambda step: model(Frame(**vars(self._view(step, colour=True)))))
+        @cache
+        def answer(step: int) -> object:
+            with self._in_models.lap():
+                return model(Frame(**vars(self._view(step, colour=True))))
+
         return lambda frame: answer(frame.id % len(self._tour))
 
 

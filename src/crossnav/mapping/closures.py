@@ -10,7 +10,8 @@ from crossnav.mapping.key_index import grown
 from crossnav.messages import Cells
 from crossnav.walk_graph import OBSTACLE, UNSEEN, WalkGraph
 
-PERIOD = 15  # frames between two surveys
+# Frames between two surveys: the least, and one for so many cells, since each reads them all.
+PERIOD, CELLS_A_FRAME = 15, 1500
 LEAST_AREA = 0.5  # m² of open ground, for a side to be worth a way to it
 FLATTEN = np.array([1.0, 1.0, 0.4])  # so that the cells on both sides of a riser touch
 TOUCHING = 1.7  # voxels
@@ -36,7 +37,8 @@ class ClosureRecord:
         self._wait -= 1
         if self._is_stale and self._wait <= 0:
             self._places = self._survey(voxels)
-            self._is_stale, self._wait = len(self._places) > 0, PERIOD
+            self._is_stale = len(self._places) > 0
+            self._wait = max(PERIOD, self._graph.count // CELLS_A_FRAME)
         return self._places
 
     def _note(self, ids: Ints) -> None:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from crossnav.arrays import Bools, Floats, Ints
 from crossnav.errors import CrossNavError
@@ -97,8 +98,11 @@ class Objects:
     def forget(self, gone: Floats) -> None:
         """Drops the objects where those surface voxels have gone."""
         if len(gone):
-            near = (np.linalg.norm(gone - p, axis=1) < 0.25 for p in self.rows["position"])
-            self._drop(np.array([voxels.sum() >= GONE_VOXELS for voxels in near], bool))
+            places, near = self.rows["position"], 0.25
+            lost = ((places > gone.min(axis=0) - near) & (places < gone.max(axis=0) + near)).all(1)
+            lost[lost] = (cdist(places[lost], gone) < near).sum(axis=1) >= GONE_VOXELS
+            if lost.any():
+                self._drop(lost)
 
     def names(self) -> set[str]:
         return {name.decode(errors="ignore") for name in self.rows["name"]}
