@@ -113,3 +113,17 @@ def test_the_suite_makes_up_for_houses_without_cross_floor_episodes(crossnav, ga
     assert 36 <= sum(one["cross_floor"] for house in drawn.values() for one in house) <= 44
     monkeypatch.setattr(suite.SceneLoader, "load", lambda *_: 2)
     assert "less than a third" in crossnav("suite", "--out", "a")
+
+
+def test_goals_come_from_the_categories_given_and_may_be_absent(crossnav, gallery):
+    words = ("episodes", "gallery.glb", "--count", "2", "--categories")
+    assert crossnav(*words, "The Couch, beds,", "--out", "a") == 0
+    assert all(sorted(one["object_goals"]) == ["bed", "sofa"] for one in generated("a"))
+    assert "each of sofa, piano" in crossnav(*words, "sofa,piano", "--out", "b")
+    assert crossnav(*words, "sofa,piano", "--absent", "--out", "c") == 0
+    assert [(one.goals, one.absent) for one in load_episodes(Path("c"))] == [(("piano",), True)] * 2
+    assert "to lack one of sofa" in crossnav(*words, "sofa", "--absent", "--out", "d")
+
+    content = {"episodes": [{**generated("c")[0], "object_goals": ["sofa"]}]}
+    Path("c/wrong.json").write_text(json.dumps(content))
+    assert "not absent" in crossnav("eval", "c/wrong.json", "--perception", "truth", "--out", "e")
