@@ -33,6 +33,11 @@ rooms:
       washing machine, dryer, boiler, sink, bucket, broom, vacuum cleaner, ironing board, toolbox,
       ladder, bicycle, suitcase, basket, cabinet, treadmill
 
+# The things that hang above eye level. Those that no room lists may do so too.
+on_walls:
+  usually: mirror, clock, whiteboard, boiler
+  sometimes: tv, towel, shelf, microwave, loudspeaker, guitar, telephone
+
 # The rooms that each kind of floor has, and the kinds of floor that stairs from it lead to.
 floors:
   cellar:

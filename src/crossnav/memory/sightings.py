@@ -57,10 +57,9 @@ def _near_side(ranges: Floats) -> int:
     """What stands in front and has got into the mask must not make the object seem near. A thing
     reaches hardly farther before its middle than it does behind it."""
     order = np.argsort(ranges)
-    near, middle, far = ranges[order[np.array([2, 5, 8]) * len(order) // 10]]
-    if near >= (bound := middle - (far - middle) - LOPSIDED):
-        return int(order[len(order) // 5])
-    return int(order[np.searchsorted(ranges[order], bound)])
+    middle, far = ranges[order[np.array([5, 8]) * len(order) // 10]]
+    bound = middle - (far - middle) - LOPSIDED
+    return int(order[max(len(order) // 10, int(np.searchsorted(ranges[order], bound)))])
 
 
 def better_half(similarities: Floats) -> float:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,11 @@ from crossnav.perception.naming import category_name
 from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import sample
 
-BUILDING = {"wall", "floor", "ceiling", "door_frame", "railing", "stairs", "window"}
+BUILDING = {"wall", "floor", "ceiling", "door_frame", "railing", "window"}
+# A goal that has no class must win on the features alone, which share their vote among things
+# that look alike. Its odds are raised: for evidence, and for a find the more, the longer nothing
+# plainer has turned up.
+OPEN_ODDS, FIND_ODDS, PATIENCE = 2.7, (1.5, 6.0), 200  # the last in views
 OTHERS_ACROSS = 16  # samples across the mask of something that is not the goal
 
 
@@ -33,6 +37,8 @@ class Spotter:
     def __init__(self, settings: MemorySettings, models: ObjectModels) -> None:
         self._settings, self._models = settings, models
         self._query_for = cache(models.encoder.query)
+        self._goal: Wanted | None = None
+        self._views = 0  # in the search for it
 
     def spot(
         self,
@@ -44,6 +50,7 @@ class Spotter:
     ) -> tuple[Sighting, ...]:
         """The sightings of the goal. With an object memory, all classes go into `objects`."""
         s, camera = self._settings, Camera.of(frame)
+        self._goal, self._views = goal, self._views + 1 if goal is self._goal else 0
         found = self._detections(frame, features, goal)
         names = {goal.label: goal.name} if goal else {}
         named = [(names.get(d.label) or category_name(d.label), d) for d in found]
@@ -64,13 +71,16 @@ class Spotter:
             if s.object_memory:
                 patches = np.unique(np.stack(samples.grid_cells(features.shape[:2])), axis=1)
                 agreement = better_half(query.similarity(features[patches[0], patches[1]]))
+                agreement = _raised(agreement, self._odds(wanted))
                 spread = np.linalg.norm((samples.points - sighting.position)[:, :2], axis=1)
                 radius = float(np.sort(spread)[len(spread) * 4 // 5])
                 belief = objects.add(name, sighting, radius, agreement, camera)
                 sighting = replace(sighting, belief=belief)
             if wanted:
                 stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
-                sightings.append(replace(sighting, similarity=better_half(stored)))
+                odds = float(np.interp(self._views, (0, PATIENCE), FIND_ODDS))
+                similarity = _raised(better_half(stored), self._odds(wanted, odds))
+                sightings.append(replace(sighting, similarity=similarity))
         if s.object_memory:
             asked = np.zeros(len(objects.rows), bool)
             for name in objects.names():
@@ -79,9 +89,15 @@ class Spotter:
             objects.note_misses(camera, named, asked)
         return tuple(sightings)
 
+    def _odds(self, goal: Wanted | None, odds: float = OPEN_ODDS) -> float:
+        return odds if goal and goal.label is None and self._settings.object_memory else 1.0
+
     def _detections(self, frame: Frame, features: Floats, goal: Wanted | None) -> list[Detection]:
         s, detector = self._settings, self._models.detector
-        found = detector.detect(frame) if s.object_memory else []
+        found = list(detector.detect(frame)) if s.object_memory else []
+        if s.object_memory and detector.label_for("stairs") is None:
+            cue = self._query_for("stairs").similarity(features)
+            found += outline_goal("stairs", cue, s.open_similarity, frame)
         if goal is None:
             return found
         similarity = goal.query.similarity(features)
@@ -89,5 +105,10 @@ class Spotter:
             found = [d for d in detector.detect(frame) if d.label == goal.label]
         boxed = any(d.label == goal.label and d.score >= s.live_score for d in found)
         if goal.label is None or (s.outline_missed and not boxed):
+            similarity = _raised(similarity, self._odds(goal))
             found += outline_goal(goal.name, similarity, s.open_similarity, frame)
         return found
+
+
+def _raised(chance: Any, odds: float) -> Any:
+    return odds * chance / (1 + (odds - 1) * chance)

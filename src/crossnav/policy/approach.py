@@ -8,7 +8,7 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.geometry import heading, plan_distance, wrap
 from crossnav.messages import Candidate, Kind, Mode
-from crossnav.policy.context import Behaviour, Context, Move
+from crossnav.policy.context import Behaviour, Context, Move, View
 from crossnav.policy.motions import Progress, is_at, look, turn_round
 
 MODE = Mode.POI_NAVIGATION
@@ -19,6 +19,8 @@ BACK = np.array([1.6, 2.3, 3.2, 4.5, 6.0])
 DETOURS = np.concatenate([4 * np.abs(RING), 20 * BACK])  # m of travel that each is worse by
 IN_THE_CLEAR = 0.85  # the share of that which is waived if the floor's plan shows no wall there
 WATCHED = 2.4  # m from a POI within which the object memory gets every view of it
+BEHIND_WALL = 12.0  # m more if it does
+OWN_SIZE, ONE_OBJECT = 0.25, 1.5  # m round a POI: what is surely the object, and what may be
 MOST_VIEWS = 3
 FLICKER = 5  # steps for which noise may close a way
 TALLEST = 1.8  # m from a floor to the middle of an object that belongs to it
@@ -50,7 +52,7 @@ def open_pois(context: Context, better_than: int = NO_POI) -> list[tuple[Candida
     ]
     return [
         (poi, spot)
-        for poi, spot in zip(pois, _spots(context, pois, []), strict=True)
+        for poi, spot in zip(pois, _spots(context, pois), strict=True)
         if spot is not None and (spot.close or poi not in context.postponed)
     ]
 
@@ -60,7 +62,7 @@ def _rank(context: Context, poi: Candidate) -> int:
     return 2 * elsewhere + (poi.kind is Kind.HISTORY_POI)
 
 
-def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[Spot | None]:
+def _spots(context: Context, pois: list[Candidate]) -> list[Spot | None]:
     """Each POI's best viewing spot, away from those already used."""
     centres = []
     for poi in pois:
@@ -69,15 +71,17 @@ def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[
         offsets = [ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges - TALLEST / 2]
         centres.extend(poi.position + np.column_stack(offsets))
     reach = context.reach(centres, 0.4, TALLEST / 2 + 0.05, MODE)
-    costs = reach.costs.copy()
-    for place in used:
-        costs[np.linalg.norm(reach.places - place, axis=1) < 0.5] = math.inf
-    prices = costs.reshape(-1, len(DETOURS)) + DETOURS
+    prices = reach.costs.reshape(-1, len(DETOURS)) + DETOURS
     places = reach.places.reshape(-1, len(DETOURS), 3)
     for n, poi in enumerate(pois):
+        for view in _views_of(context, poi):
+            prices[n, np.linalg.norm(places[n] - view.place, axis=1) < 0.5] = math.inf
+        storey = context.survey.storey_of(poi.position)
         for m in np.flatnonzero(prices[n, 1 : len(RING)] < math.inf) + 1:
-            if _has_clear_view(context, places[n, m], poi):
+            if storey and storey.has_clear_view(places[n, m], poi.position, OWN_SIZE):
                 prices[n, m] -= IN_THE_CLEAR * DETOURS[m]
+            elif storey and storey.has_wall_between(places[n, m], poi.position, OWN_SIZE):
+                prices[n, m] += BEHIND_WALL
     return [
         Spot(places[n, best], prices[n, best], best <= len(RING)) if row[best] < math.inf else None
         for n, row in enumerate(prices)
@@ -85,49 +89,78 @@ def _spots(context: Context, pois: list[Candidate], used: list[Floats]) -> list[
     ]
 
 
-def _has_clear_view(context: Context, place: Floats, poi: Candidate) -> bool:
-    storey = context.survey.storey_of(poi.position)
-    return storey is not None and storey.has_clear_view(place, poi.position, 0.25)
+def _views_of(context: Context, poi: Candidate) -> list[View]:
+    same = 1.5 * context.settings.same_target
+    return [view for view in context.views if math.dist(view.poi, poi.position) < same]
 
 
 def approach(context: Context, poi: Candidate) -> Behaviour[None]:
     """Verification runs on every frame, so this ends only if the goal is not there."""
-    used: list[Floats] = []
-    close, turned_at = False, np.full(3, np.inf)
-    while len(used) < MOST_VIEWS:
+    watch, views = _Watch(context), _views_of(context, poi)
+    while len(views) < MOST_VIEWS:
         progress, spot, misses = Progress(context), None, 0
         while True:
             poi = context.successor(poi, context.evidence.pois) or poi
-            latest = _spots(context, [poi], used)[0]
+            latest = _spots(context, [poi])[0]
             misses = misses + 1 if latest is None else 0
             spot = spot if context.drives and 0 < misses <= FLICKER else latest
             if spot is None or is_at(context, spot.place, 0.25) or progress.stalled():
                 break
-            feet, s = context.pose.feet, context.settings
-            apart = plan_distance(feet, poi.position) if _rank(context, poi) < 2 else math.inf
-            at_hand = apart < s.found_distance and plan_distance(feet, turned_at) > 0.45
-            if at_hand and not context.drives and _has_clear_view(context, feet, poi):
-                turned_at = feet  # a turn may save the rest of the way
-                yield from look(
-                    context, MODE, heading(poi.position - feet), context.pose.tilt, True
-                )
-            off = abs(wrap(heading(poi.position - feet) - context.pose.yaw))
-            watch = apart < s.found_distance or (apart < WATCHED and off < math.pi / 4)
-            yield Move(MODE, context.travel_tilt, target=spot.place, attend=watch or context.drives)
-        if spot is None or (used and not spot.close):
+            attend = context.drives or (yield from watch.keep(poi))
+            yield Move(MODE, context.travel_tilt, target=spot.place, attend=attend)
+        if spot is None or (views and not spot.close):
             break
-        used.append(spot.place)
-        close |= spot.close
-        yield from _inspect(context, poi)
+        yield from _inspect(context, poi.position)
+        views.append(View(poi.position, spot.place, spot.close))
+        context.views.append(views[-1])
         if poi.kind is Kind.HISTORY_POI and spot.close:
             yield from turn_round(context, MODE, context.travel_tilt)
             break
-    (context.rejected if close else context.postponed).add(poi)
+    (context.rejected if any(view.close for view in views) else context.postponed).add(poi)
 
 
-def _inspect(context: Context, poi: Candidate) -> Behaviour[None]:
-    """Looks straight at the POI, and then once more from the next best tilt."""
-    offset = poi.position - context.pose.camera
+class _Watch:
+    """Turns to a POI on the way to it, since a look may save the rest of the way."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._sides: list[Floats] = []  # the near sides of its sightings
+        self._looked_from = self._at_hand = np.full(3, np.inf)  # of the last look, far and near
+
+    def keep(self, poi: Candidate) -> Behaviour[bool]:
+        """Tells whether the models are to see the next view."""
+        context, feet = self._context, self._context.pose.feet
+        if _rank(context, poi) >= 2:
+            return False
+        side = self._near_side(poi)
+        storey = context.survey.storey_of(poi.position)
+        if storey is not None and not storey.has_wall_between(feet, side, OWN_SIZE):
+            unsighted = not self._sides and plan_distance(feet, self._looked_from) > 0.7
+            if unsighted and plan_distance(feet, side) < WATCHED:
+                self._looked_from = feet
+                yield from look(context, MODE, heading(side - feet), context.pose.tilt, True)
+                side = self._near_side(poi)
+            has_moved = plan_distance(feet, self._at_hand) > 0.2
+            if has_moved and plan_distance(feet, side) < context.settings.found_distance:
+                if np.isfinite(self._at_hand).all():
+                    yield from look(context, MODE, heading(side - feet), context.pose.tilt, True)
+                else:
+                    yield from _inspect(context, side)
+                self._at_hand = feet
+        apart, off = plan_distance(feet, side), abs(wrap(heading(side - feet) - context.pose.yaw))
+        return apart < context.settings.found_distance or (apart < WATCHED and off < math.pi / 4)
+
+    def _near_side(self, poi: Candidate) -> Floats:
+        sightings, feet = self._context.evidence.sightings, self._context.pose.feet
+        self._sides += [
+            s.nearest for s in sightings if math.dist(s.position, poi.position) < ONE_OBJECT
+        ]
+        return min([poi.position, *self._sides], key=lambda side: plan_distance(feet, side))
+
+
+def _inspect(context: Context, point: Floats) -> Behaviour[None]:
+    """Looks straight at the point, and then once more from the next best tilt."""
+    offset = point - context.pose.camera
     elevation = math.atan2(offset[2], math.hypot(offset[0], offset[1]))
     tilts = sorted(np.radians([0, -30]), key=lambda tilt: abs(tilt - elevation))
     if not context.body.tilt_degrees:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from crossnav.messages import (
     Mode,
     Regions,
     StairReport,
+    Thing,
     TravelCosts,
 )
+from crossnav.policy.storey import Storey
 from crossnav.policy.survey import Survey
 from crossnav.sensing.frame import Pose
 
@@ -42,6 +44,14 @@ class Move:
 T = TypeVar("T")
 # A behaviour yields one move a step, and reads the outcome from the context when it resumes.
 Behaviour = Generator[Move, None, T]
+
+
+class View(NamedTuple):
+    """A look at a POI that did not find the goal."""
+
+    poi: Floats
+    place: Floats
+    close: bool
 
 
 class Tried:
@@ -92,8 +102,11 @@ class Context:
         self.settled = Tried(settings.policy.same_target)  # those not worth a second try
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
         self.postponed = Tried(1.5 * settings.policy.same_target)  # left for later
+        self.views: list[View] = []  # of this goal's POIs
+        self.may_hang_high = False  # the goal
         self.survey = Survey(settings)
         self.spent: list[Floats] = []  # lookouts; kept across goals
+        self.looks_at_stairs: list[Floats] = []  # where the robot stood
         self.looks = 0  # glances so far
         self.flight: Candidate | None = None  # the entrance of the flight being taken
         self.last_way = -1.0  # of the last floor change: down comes first until there is one
@@ -116,6 +129,20 @@ class Context:
         costs = self.travel_costs(self.pose.feet if start is None else start, regions, mode)
         self.stairs_refused = costs.stairs_refused
         return costs
+
+    def things_on(self, storey: Storey) -> list[Thing]:
+        things = self.evidence.things
+        return [thing for thing in things if self.survey.storey_of(thing.position) is storey]
+
+    def stairs_without_foot(self, storey: Storey) -> Floats | None:
+        """The lowest part seen of stairs that rise from the floor, while no way up is known."""
+        feet = (e.position for e in self.stairs.entrances if e.direction[2] > 0)
+        is_known = any(abs(foot[2] - storey.height) < 0.5 for foot in feet)
+        if is_known or not self.use_stairs or self.survey.knows_floor(storey.height, 1):
+            return None
+        stairs = (thing.position for thing in self.things_on(storey) if thing.name == "stairs")
+        rising = (point for point in stairs if point[2] > storey.height + 0.1)
+        return min(rising, key=lambda point: point[2], default=None)
 
     def successor(self, candidate: Candidate, among: Sequence[Candidate]) -> Candidate | None:
         """The same candidate as the latest frame has it, if it is still there."""

@@ -22,6 +22,7 @@ class Tables(NamedTuple):
     on_floor: dict[str, Floats]  # the same for each kind of floor
     above: Floats  # (floors, floors); each row sums to 1
     below: Floats
+    on_walls: set[str]
 
 
 @cache
@@ -39,7 +40,9 @@ def _tables() -> Tables:
     return Tables(
         dict(zip(things, in_room.T, strict=True)),
         dict(zip(things, on_floor.T, strict=True)),
-        *(way / way.sum(axis=1, keepdims=True) for way in (above, below)),
+        above / above.sum(axis=1, keepdims=True),
+        below / below.sum(axis=1, keepdims=True),
+        set(_listed(known["on_walls"])),
     )
 
 
@@ -68,15 +71,29 @@ class Knowledge:
         goal, room = in_room[self._goal], in_room[thing] / in_room[thing].sum()
         return float(np.clip(room @ goal / goal.mean(), 0.2, 5.0))
 
-    def chance_on_floor(self, things: Iterable[str], way: int = 0) -> float:
-        """That the goal is on the floor with those things, or on the next up (1) or down (-1)."""
+    def may_hang_high(self) -> bool:
+        return self._goal is None or self._goal in self._tables.on_walls
+
+    def chance_on_floor(self, things: Sequence[Iterable[str]], floor: int, way: int = 0) -> float:
+        """That the goal is on a floor, or on the next up (1) or down (-1). `things` has those of
+        each floor, from the lowest: below bedrooms, an unseen floor is likely to be for the day."""
         tables = self._tables
         if self._goal is None:
             return NO_IDEA
-        kinds = np.ones(len(tables.above))
-        for thing in sorted(set(things) & tables.on_floor.keys() - {self._goal}):
-            kinds = kinds * tables.on_floor[thing] ** TRUST
+        kinds = self._fit(things[floor])
+        for others, step in ((things[:floor], tables.above), (things[:floor:-1], tables.below)):
+            prior = np.ones(len(step))
+            for other in others:
+                prior = (prior * self._fit(other)) @ step
+            kinds *= prior
         kinds /= kinds.sum()
         if way:
             kinds = kinds @ (tables.above if way > 0 else tables.below)
         return float(kinds @ tables.on_floor[self._goal])
+
+    def _fit(self, things: Iterable[str]) -> Floats:
+        """How well each kind of floor accounts for the things."""
+        on_floor, fit = self._tables.on_floor, np.ones(len(self._tables.above))
+        for thing in sorted(set(things) & on_floor.keys() - {self._goal}):
+            fit *= on_floor[thing] ** TRUST
+        return fit / fit.sum()

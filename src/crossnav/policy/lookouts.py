@@ -1,35 +1,38 @@
-"""Looking with purpose: where to stand, and when to turn, to see what has not been seen."""
+"""Where to stand, to see what has not been seen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from crossnav.arrays import Floats
-from crossnav.geometry import plan_distance
-from crossnav.messages import Mode
+from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.context import Behaviour, Context, Move
-from crossnav.policy.motions import Progress, is_at, look
-from crossnav.policy.sight_lines import ray_angles
+from crossnav.policy.exploration import open_frontiers
+from crossnav.policy.glances import HALF_VIEW, glance
+from crossnav.policy.motions import Progress, is_at
 from crossnav.policy.storey import Clue, Storey, best_view
+from crossnav.policy.survey import SAME_LEVEL
 
-MOST_LOOKOUTS, MOST_CANDIDATES, MOST_GLANCES = 7, 250, 4
+MOST_LOOKOUTS, MOST_NOOKS, MOST_CANDIDATES = 7, 3, 250
+PAST_FRONTIER = 0.5  # the chance that the ground goes on there
 DEEPER = 0.15  # the share of its gain that a place loses for each metre of cost
+SEEN_ENOUGH = 0.6  # the share of a lookout's gain that is left when the choice is made again
 SPENT = 0.45  # m round a lookout that has been used
-HALF_VIEW = math.radians(38)
-AHEAD, WITHIN = 0.3, 0.5  # m
+WITHIN = 0.5  # m
 
 
 class Lookout(NamedTuple):
     place: Floats
     gain: float  # square metres of unseen space that no earlier lookout shows
     odds: float  # how many times likelier than elsewhere the goal is in that space
+    frontier: Candidate | None = None  # past which the view is, if no known ground has it
 
 
 def find_lookouts(context: Context, storey: Storey, clues: Sequence[Clue]) -> list[Lookout]:
     """A few reachable places that between them show most of what is unseen of the floor."""
-    least, worth, places = context.settings.least_gain, storey.worth(), storey.places()
+    least, worth, places = context.settings.least_gain, storey.worth, storey.places()
     odds = storey.odds(clues)
     if context.spent:
         apart = np.linalg.norm(places[:, None] - np.array(context.spent), axis=2)
@@ -48,14 +51,42 @@ def find_lookouts(context: Context, storey: Storey, clues: Sequence[Clue]) -> li
         places, gains, appeal = places[open_], gains[open_], appeal[open_]
         chosen = int(np.argmax(gains * appeal))
         gain = max(float(gains[chosen]), _gain_within(storey, worth, places[chosen]))
-        shown = storey.shown_from(places[chosen])
-        mean_odds = np.average(odds, weights=shown * worth + 1e-12)
-        lookouts.append(Lookout(places[chosen], gain, float(mean_odds)))
-        # What is in line with it counts as seen, since any wall that hides it will be.
-        worth = worth * (1 - np.minimum(4 * shown, 1))
+        mean_odds, worth = _after_look(storey, places[chosen], worth, odds)
+        lookouts.append(Lookout(places[chosen], gain, mean_odds))
         near = np.linalg.norm(places - places[chosen], axis=1) < 6.0
         gains[near], gains[chosen] = storey.gains(places[near], worth), 0.0
-    return lookouts
+    return [*lookouts, *_past_frontiers(context, storey, worth, odds)]
+
+
+def _past_frontiers(
+    context: Context, storey: Storey, worth: Floats, odds: Floats
+) -> Iterator[Lookout]:
+    """What shows only from ground that is itself unseen, such as a nook behind a sofa."""
+    frontiers = [
+        frontier
+        for frontier in open_frontiers(context)
+        if frontier.kind is Kind.TRAVERSABLE_FRONTIER
+        and abs(frontier.position[2] - storey.height) < SAME_LEVEL
+    ]
+    reach = context.reach([f.position for f in frontiers], 0.38, 0.07, Mode.STAIR_EXPLORE)
+    eyes = np.reshape([f.position + WITHIN * f.direction for f in frontiers], (-1, 3))
+    shares = PAST_FRONTIER * storey.openness(eyes) * reach.reachable
+    for _ in range(MOST_NOOKS):
+        gains = shares * storey.gains(eyes, worth)
+        if gains.max(initial=0) < context.settings.least_gain:
+            return
+        n = int(gains.argmax())
+        mean_odds, worth = _after_look(storey, eyes[n], worth, odds)
+        shares[n] = 0
+        yield Lookout(reach.places[n], float(gains[n]), mean_odds, frontiers[n])
+
+
+def _after_look(storey: Storey, place: Floats, worth: Floats, odds: Floats) -> tuple[float, Floats]:
+    """The mean odds of what it shows, and the worth that is left. What is in line with it counts
+    as seen, since any wall that hides it will be."""
+    shown = storey.shown_from(place)
+    mean_odds = float(np.average(odds, weights=shown * worth + 1e-12))
+    return mean_odds, worth * (1 - np.minimum(4 * shown, 1))
 
 
 def _gain_within(storey: Storey, worth: Floats, place: Floats) -> float:
@@ -69,7 +100,7 @@ def look_out(context: Context, place: Floats) -> Behaviour[None]:
     on_this_floor = context.reach([place], 0.15, 0.12, Mode.BASIC_EXPLORE).reachable[0]
     mode, progress = Mode.BASIC_EXPLORE if on_this_floor else Mode.STAIR_EXPLORE, Progress(context)
     storey = context.survey.storey_of(place)
-    gain = storey.gains(place[None], storey.worth())[0] if storey else 0.0
+    gain = storey.gains(place[None], storey.worth)[0] if storey else 0.0
     while not is_at(context, place, context.settings.arrival - 0.15):
         reach = context.reach([place], 0.3, 0.12, mode)
         if progress.stalled() or not reach.reachable[0]:
@@ -78,47 +109,8 @@ def look_out(context: Context, place: Floats) -> Behaviour[None]:
         storey = context.survey.here
         if storey is None or storey is not context.survey.storey_of(place):
             continue
-        if storey.gains(place[None], storey.worth())[0] < 0.6 * gain:
+        if storey.gains(place[None], storey.worth)[0] < SEEN_ENOUGH * gain:
             return  # it has been seen on the way, and the rest may not be worth the walk
     else:
         yield from glance(context, context.settings.least_gain / 2)
     context.spent.append(place)
-
-
-def glance(context: Context, least: float, passing: bool = False) -> Behaviour[None]:
-    """Turns to each side that has so much unseen space in plain view."""
-    for _ in range(MOST_GLANCES):
-        storey, pose = context.survey.here, context.pose
-        if storey is None:
-            return
-        worth = storey.worth()
-        gains = storey.gains_by_ray(pose.feet, worth)
-        gains[np.cos(ray_angles() - pose.yaw) > math.cos(HALF_VIEW)] = 0
-        yaw, gain = best_view(gains, HALF_VIEW)
-        if gain < least or (passing and _is_better_ahead(storey, worth, context, yaw, gain)):
-            return
-        yield from look(context, Mode.BASIC_EXPLORE, yaw, context.travel_tilt, attend=False)
-        if (storey := context.survey.here) is not None:
-            context.survey.write_off(storey.still_hidden(context.pose.feet, yaw, HALF_VIEW))
-        context.looks, passing = context.looks + 1, False
-
-
-def _is_better_ahead(
-    storey: Storey, worth: Floats, context: Context, yaw: float, gain: float
-) -> bool:
-    """As before a doorway, which shows the most from squarely beside it."""
-    pose = context.pose
-    ahead = pose.feet + AHEAD * np.array([math.cos(pose.yaw), math.sin(pose.yaw), 0.0])
-    that_side = np.cos(ray_angles() - yaw) > math.cos(1.5 * HALF_VIEW)
-    return bool(storey.gains_by_ray(ahead, worth)[that_side].sum() > 1.1 * gain)
-
-
-def glancing(context: Context, moves: Behaviour[None]) -> Behaviour[None]:
-    """The moves, with a glance at what comes into plain view beside the way."""
-    last = context.pose.feet
-    for move in moves:
-        yield move
-        travels = move.yaw is None and context.flight is None
-        if travels and plan_distance(context.pose.feet, last) > 0.2:
-            last = context.pose.feet
-            yield from glance(context, context.settings.glance_gain, passing=True)

@@ -10,7 +10,8 @@ from crossnav.messages import Candidate, Mode
 from crossnav.policy.approach import NO_POI, approach, choose_poi
 from crossnav.policy.context import Behaviour, Context
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, ON_THIS_FLOOR, choose_frontier, visit
-from crossnav.policy.lookouts import glancing, look_out
+from crossnav.policy.glances import glancing
+from crossnav.policy.lookouts import look_out
 from crossnav.policy.prospects import Prospect, Prospects
 from crossnav.policy.tour import MOST_PLACES, expected_walks
 
@@ -56,6 +57,7 @@ class ShortestSearch(Priorities):
         self._chosen: tuple[Task, Prospect] | None = None
         self._at, self._looks = np.full(3, np.inf), 0
         self._known: list[Candidate] = []  # the POIs when the choice was made
+        self._left: list[Prospect] = []  # errands that were broken off
 
     def takeover(self, task: Task | None) -> Task | None:
         context = self._context
@@ -70,6 +72,8 @@ class ShortestSearch(Priorities):
         if present and not best.is_lookout and _is_same(best, present):
             self._chosen = task, best
             return None
+        if present and not _is_same(best, present):
+            self._left.append(present)
         return self._begin(best)
 
     def next_task(self) -> Task | None:
@@ -93,9 +97,12 @@ class ShortestSearch(Priorities):
         self._known = list(context.evidence.pois)
         prospects = self._prospects.gather()
         first = self._costs(context.pose.feet, prospects)
-        first -= [LOYALTY * (present is not None and _is_same(p, present)) for p in prospects]
-        rates = [p.chance / (cost + p.work + 4) for p, cost in zip(prospects, first, strict=True)]
-        kept = [n for n in np.argsort(rates, kind="stable")[::-1] if first[n] < FAR - LOYALTY]
+        reachable = first < FAR
+        if present is not None:  # each return to an errand binds more, so that no two alternate
+            loyalty = LOYALTY * (1 + 2 * sum(_is_same(present, p) for p in self._left))
+            first -= [loyalty * _is_same(p, present) for p in prospects]
+        rates = [p.chance for p in prospects] / (first.clip(-1) + [p.work + 4 for p in prospects])
+        kept = [n for n in np.argsort(rates, kind="stable")[::-1] if reachable[n]]
         kept = kept[:MOST_PLACES]
         prospects = [prospects[n] for n in kept]
         if len(prospects) < 2:
@@ -107,7 +114,7 @@ class ShortestSearch(Priorities):
     def _costs(self, start: Floats, prospects: list[Prospect]) -> Floats:
         places = [prospect.place for prospect in prospects]
         costs = self._context.reach(places, 0.3, 0.12, Mode.STAIR_EXPLORE, start).costs
-        return np.where(costs < np.inf, np.minimum(costs, FAR - 2 * LOYALTY), FAR)
+        return np.where(costs < np.inf, np.minimum(costs, FAR - 1), FAR)
 
     def _begin(self, prospect: Prospect) -> Task:
         context, candidate = self._context, prospect.candidate

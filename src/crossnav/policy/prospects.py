@@ -7,25 +7,29 @@ from typing import NamedTuple
 import numpy as np
 
 from crossnav.arrays import Floats
-from crossnav.messages import Candidate, Kind, Mode, Thing
-from crossnav.policy.approach import open_pois
+from crossnav.geometry import plan_distance
+from crossnav.messages import Candidate, Kind, Mode
+from crossnav.policy.approach import TALLEST, open_pois
 from crossnav.policy.context import Context, is_entrance
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
 from crossnav.policy.knowledge import Knowledge
-from crossnav.policy.lookouts import find_lookouts
+from crossnav.policy.lookouts import Lookout, find_lookouts
 from crossnav.policy.storey import Clue, Storey
 
 USUAL_FLOOR, ROOM, NOOK = 70.0, 8.0, 1.5  # square metres; a nook is smaller than it seems
-WALK, BETWEEN = 0.15, 3.0  # m to search a square metre, and from one lookout to the next
+WALK, BETWEEN = 0.3, 3.0  # m to search a square metre, and from one lookout to the next
 PRIORS = (0.3, 0.72)  # bounds on the chance that a floor has the goal
+STAY = 2.2  # a factor on the odds of a floor's unseen part, by which its chances come true
 OPENING = 0.0003  # the chance for each cell of a frontier that no lookout covers
-# Metres for a flight and a search, and more if that fails. The first is twice the real length,
+# Metres for a flight and a search, and more if that fails. The first is twice the usual length,
 # since leaving a goal behind wastes far more, in proportion, than a room too many.
-NEW_FLOOR, AND_BACK = 30.0, 20.0
+NEW_FLOOR, AND_BACK = 40.0, 20.0
 FARTHER_FLOORS = 0.25  # the chance that is left if the next floor lacks the goal
 WAY_DOWN = 0.4  # the chance that an edge is the head of a flight
 NO_NEW_FLOOR = (0.01, 3.0)  # the chance and the work of a lone step, or of a way to a known floor
 COVERED = 3.0  # m round a prospect, within which it stands for others of its kind
+BESIDE_POI, WAY_TO_POI = 3.5, 0.4  # m, and the chance that a frontier so near leads to it
+BESIDE_STAIRS, WAY_UP = 2.5, 0.3  # the same for a flight that was seen from the side
 TELLING = 1.3  # the odds from which a thing is a clue
 NO_DIRECTION = np.zeros(3)
 
@@ -51,6 +55,7 @@ class Prospects:
     def __init__(self, context: Context, goal: str) -> None:
         self._context = context
         self._knowledge = Knowledge(goal if context.settings.knowledge else "")
+        context.may_hang_high = self._knowledge.may_hang_high()
         self._elsewhere: dict[Storey, list[Prospect]] = {}
 
     def gather(self) -> list[Prospect]:
@@ -62,27 +67,57 @@ class Prospects:
             storey: self._rest_of(storey) for storey in context.survey.storeys if storey is not here
         }
         lookouts += [prospect for rest in self._elsewhere.values() for prospect in rest]
-        return [*pois, *lookouts, *self._frontiers(lookouts)]
+        return [*pois, *self._leads(), *lookouts, *self._frontiers(lookouts)]
+
+    def _leads(self) -> Iterator[Prospect]:
+        """POIs that have no known ground near them, and stairs whose foot has not been seen."""
+        context = self._context
+        for poi in context.evidence.pois:
+            if poi in context.postponed and poi not in context.rejected:
+                yield from self._way_to(poi.position, BESIDE_POI, WAY_TO_POI * poi.strength)
+        for storey in context.survey.storeys:
+            if (stairs := context.stairs_without_foot(storey)) is not None:
+                yield from self._way_to(stairs, BESIDE_STAIRS, WAY_UP * self._chance_on(storey, 1))
+
+    def _way_to(self, point: Floats, radius: float, chance: float) -> Iterator[Prospect]:
+        """The edge of the known ground that is nearest to a point above it."""
+        near = [
+            frontier
+            for frontier in open_frontiers(self._context)
+            if frontier.kind is Kind.TRAVERSABLE_FRONTIER
+            and 0 < point[2] - frontier.position[2] < TALLEST
+            and plan_distance(point, frontier.position) < radius
+        ]
+        near.sort(key=lambda frontier: math.dist(frontier.position, point))
+        points = [frontier.position for frontier in near]
+        reach = self._context.reach(points, BY_KNOWN_STAIRS.beside, 0.07, Mode.STAIR_EXPLORE)
+        for n in np.flatnonzero(reach.reachable)[:1]:
+            yield Prospect(near[n], reach.places[n], chance)
 
     def _rest_of(self, storey: Storey) -> list[Prospect]:
         """Another floor stays as it is, until its lookout has been tried."""
         known = self._elsewhere.get(storey, [])
-        untried = [p for p in known if _is_apart(p.place, self._context.spent, 0.01)]
-        return untried or _as_one(self._lookouts(storey))
+        return [p for p in known if self._is_untried(p)] or _as_one(self._lookouts(storey))
 
-    def _things_on(self, storey: Storey | None) -> list[Thing]:
-        survey, things = self._context.survey, self._context.evidence.things
-        return [thing for thing in things if survey.storey_of(thing.position) is storey]
+    def _is_untried(self, prospect: Prospect) -> bool:
+        context = self._context
+        if prospect.is_lookout:
+            return _is_apart(prospect.place, context.spent, 0.01)
+        return context.successor(prospect.candidate, open_frontiers(context)) is not None
 
     def _chance_on(self, storey: Storey | None, way: int = 0) -> float:
-        return self._knowledge.chance_on_floor((t.name for t in self._things_on(storey)), way)
+        if storey is None:
+            return self._knowledge.chance_on_floor([[]], 0, way)
+        floors = self._context.survey.floors_with(storey)
+        things = [[thing.name for thing in self._context.things_on(floor)] for floor in floors]
+        return self._knowledge.chance_on_floor(things, floors.index(storey), way)
 
     def _lookouts(self, storey: Storey) -> list[Prospect]:
-        context, things = self._context, self._things_on(storey)
+        context, things = self._context, self._context.things_on(storey)
         clues = [Clue(thing.position, self._knowledge.odds_near(thing.name)) for thing in things]
         clues = [clue for clue in clues if not 1 / TELLING < clue.odds < TELLING]
         lookouts = find_lookouts(context, storey, clues)
-        gains, hints = np.reshape([lookout[1:] for lookout in lookouts], (-1, 2)).T
+        gains, hints = np.reshape([(lookout.gain, lookout.odds) for lookout in lookouts], (-1, 2)).T
         # A wide opening leads to more than it shows, the more so on a floor that is new.
         usual = max(USUAL_FLOOR, *(other.area for other in context.survey.storeys))
         newness = max(1 - storey.area / usual, 0)
@@ -91,11 +126,11 @@ class Prospects:
             beyond *= max(1, 0.6 * (usual - storey.area - gains.sum()) / beyond.sum())
         areas = gains * hints * gains / (gains + NOOK) + beyond
         prior = np.clip(self._chance_on(storey), *PRIORS)
-        odds = prior / (1 - prior) * areas.sum() / (areas.sum() + storey.area + 1)
+        odds = STAY * prior / (1 - prior) * areas.sum() / (areas.sum() + storey.area + 1)
         chances = 1 - (1 + odds) ** (-areas / areas.sum())
         return [
-            Prospect(Candidate(Kind.TRAVERSABLE_FRONTIER, place, NO_DIRECTION, gain), place, *rest)
-            for (place, gain, _), *rest in zip(lookouts, chances, WALK * beyond, strict=True)
+            Prospect(_as_candidate(lookout), lookout.place, chance, work)
+            for lookout, chance, work in zip(lookouts, chances, WALK * beyond, strict=True)
         ]
 
     def _frontiers(self, lookouts: list[Prospect]) -> Iterator[Prospect]:
@@ -123,12 +158,16 @@ class Prospects:
     def _beyond(self, frontier: Candidate, is_flight: bool) -> tuple[float, float]:
         """The chance that the goal lies beyond stairs there, and the walk that it takes to know."""
         survey, way = self._context.survey, 1 if frontier.kind is Kind.ASCENT_FRONTIER else -1
-        rises = [(storey.height - frontier.position[2]) * way for storey in survey.storeys]
-        if not is_flight or any(1.8 < rise < 4.5 for rise in rises):
+        if not is_flight or survey.knows_floor(frontier.position[2], way):
             return NO_NEW_FLOOR
         chance = self._chance_on(survey.storey_of(frontier.position), way)
         chance += FARTHER_FLOORS * (1 - chance)
         return chance, NEW_FLOOR + (1 - chance) * AND_BACK
+
+
+def _as_candidate(lookout: Lookout) -> Candidate:
+    place, gain, _, frontier = lookout
+    return frontier or Candidate(Kind.TRAVERSABLE_FRONTIER, place, NO_DIRECTION, gain)
 
 
 def _as_one(lookouts: list[Prospect]) -> list[Prospect]:

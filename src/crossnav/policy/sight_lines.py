@@ -7,10 +7,9 @@ import numpy as np
 from numba import njit
 
 from crossnav.arrays import Floats, Ints
-from crossnav.mapping.floor_plan import SEARCHED, UNSEEN
+from crossnav.mapping.floor_plan import SEARCHED, TALL, UNSEEN, WALL
 
 RAYS = 60
-WALL = 9  # decimetres; what is this high may be a wall, of which the camera saw the lower part
 FREE_PATH = 2.5  # m that sight carries into unseen space, on average
 WALL_RUN, WALL_REACH, WALL_DIRECTIONS = 4, 12, 32  # squares seen, squares assumed beyond them
 FAINT = 0.03
@@ -64,29 +63,29 @@ def likely_walls(tops: Ints) -> Floats:
     runs = np.zeros(WALL_DIRECTIONS, np.int64)
     for i in range(margin, len(tops) - margin):
         for j in range(margin, tops.shape[1] - margin):
-            if not WALL <= tops[i, j] < UNSEEN or tops[i - 1 : i + 2, j - 1 : j + 2].max() < UNSEEN:
+            if tops[i, j] != WALL or tops[i - 1 : i + 2, j - 1 : j + 2].max() < UNSEEN:
                 continue
             for d in range(WALL_DIRECTIONS):
-                runs[d] = _run(tops, i, j, -east[d], -north[d], WALL, UNSEEN - 1)
+                runs[d] = _run(tops, i, j, -east[d], -north[d], WALL)
             # Only the longest is the wall's direction: the others cross its thickness.
             least = max(WALL_RUN, runs.max())
             for d in range(WALL_DIRECTIONS):
                 if runs[d] < least:
                     continue
-                for n in range(1, _run(tops, i, j, east[d], north[d], UNSEEN, UNSEEN) + 1):
+                for n in range(1, _run(tops, i, j, east[d], north[d], UNSEEN) + 1):
                     x, y = i + round(n * east[d]), j + round(n * north[d])
                     beside = min(tops[x - 1, y], tops[x + 1, y], tops[x, y - 1], tops[x, y + 1])
-                    if n > 1 and beside < WALL:  # it would seal a doorway
+                    if n > 1 and beside < TALL:  # it would seal a doorway
                         break
                     walls[x, y] = max(walls[x, y], 1 - 0.6 * n / WALL_REACH)
     return walls
 
 
 @njit(cache=True)
-def _run(tops: Ints, i: int, j: int, east: float, north: float, low: int, high: int) -> int:
-    """How many squares in a row, that way, have a value within the bounds."""
+def _run(tops: Ints, i: int, j: int, east: float, north: float, value: int) -> int:
+    """How many squares in a row, that way, have the value."""
     for n in range(1, WALL_REACH + 1):
-        if not low <= tops[i + round(n * east), j + round(n * north)] <= high:
+        if tops[i + round(n * east), j + round(n * north)] != value:
             return n - 1
     return WALL_REACH
 
@@ -111,7 +110,7 @@ def cast(sight: Sight, worth: Floats, i: int, j: int, shown: Floats) -> Floats:
                     if len(shown):
                         shown[x, y] = max(shown[x, y], chance)
                 chance *= fan.clarity[ray, n] * (1 - walls[x, y])
-            elif tops[x, y] >= WALL:
+            elif tops[x, y] >= TALL:
                 break
             else:
                 horizon = max(horizon, (tops[x, y] / 10 - eye) / far)

@@ -48,6 +48,7 @@ class NavigationPolicy:
         order = ShortestSearch if self._context.settings.shortest_search else Priorities
         self._order = order(self._context, self._goal)
         self._context.rejected.clear()
+        self._context.views.clear()
         self._context.postponed.clear()
         self._trail.clear()
         self._rounds.restart()
@@ -135,7 +136,7 @@ class NavigationPolicy:
         if self._retries:
             self._retries -= 1
             self._closures.restart()
-            for tried in (context.visited, context.rejected, context.postponed):
+            for tried in (context.visited, context.rejected, context.postponed, context.views):
                 tried.clear()
             return Task(scan(context))
         return None

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from crossnav.arrays import Floats, Ints
-from crossnav.mapping.floor_plan import FLOOR, UNSEEN
+from crossnav.mapping.floor_plan import FLOOR, TALL, UNSEEN, WALL
 from crossnav.messages import FloorPlan
 from crossnav.policy.sight_lines import (
-    WALL,
     Sight,
     cast,
     gains_from,
@@ -44,13 +45,23 @@ class Storey:
     @cached_property
     def area(self) -> float:
         """The square metres that have been seen, walls apart."""
-        return float((self.plan.tops < WALL).sum() * self.plan.square**2)
+        return float((self.plan.tops < TALL).sum() * self.plan.square**2)
 
     @cached_property
     def sight(self) -> Sight:
         tops = np.array(self.plan.tops)
         return Sight(tops, likely_walls(tops), _fan(self.plan.square, self._reach), self._eye)
 
+    @cached_property
+    def overhead(self) -> "Storey":
+        """This floor as a search for what hangs high sees it: unseen are the strips along the
+        walls of which only the lower part has been seen."""
+        tops = self.plan.tops
+        unseen = (tops < TALL) & ~self.plan.seen_high & ndimage.binary_dilation(tops == WALL)
+        high = np.select([unseen, tops < WALL], [UNSEEN, FLOOR], TALL).astype(np.uint8)
+        return Storey(replace(self.plan, tops=high), self._eye, self._reach, self._hidden)
+
+    @cached_property
     def worth(self) -> Floats:
         """How much a look at each unseen square is worth; 1 for ordinary space."""
         worth = 1 - self.sight.walls
@@ -83,6 +94,12 @@ class Storey:
         """The square metres, weighted by `worth`, that a look round from each place would show."""
         return gains_from(self.sight, worth, self._squares(places))
 
+    def openness(self, points: Floats) -> Floats:
+        """The chance that nothing tall stands at each point."""
+        squares = tuple(self._squares(points).clip(0, len(self.plan.tops) - 1).T)
+        tops = self.plan.tops[squares]
+        return np.where(tops == UNSEEN, self.worth[squares], tops < TALL)
+
     def gains_by_ray(self, place: Floats, worth: Floats) -> Floats:
         return cast(self.sight, worth, *self._beside(self._squares(place[None])[0]), NOTHING)
 
@@ -100,10 +117,16 @@ class Storey:
 
     def has_clear_view(self, place: Floats, thing: Floats, size: float) -> bool:
         """Whether the way to within `size` of the thing has been seen, and holds nothing tall."""
+        return bool((self._tops_between(place, thing, size) < TALL).all())
+
+    def has_wall_between(self, place: Floats, thing: Floats, size: float) -> bool:
+        return bool((self._tops_between(place, thing, size) == WALL).any())
+
+    def _tops_between(self, place: Floats, thing: Floats, size: float) -> Ints:
         length = math.dist(place[:2], thing[:2])
         along = np.arange(self.plan.square, length - size, self.plan.square / 2)[:, None] / length
         squares = self._squares(place + along * (thing - place), inside=True)
-        return bool((self.plan.tops[tuple(squares.T)] < WALL).all()) and len(squares) == len(along)
+        return np.append(self.plan.tops[tuple(squares.T)], [UNSEEN] * (len(along) - len(squares)))
 
     def _squares(self, points: Floats, inside: bool = False) -> Ints:
         squares = np.floor((points[:, :2] - self.plan.corner[:2]) / self.plan.square).astype(int)
@@ -121,7 +144,7 @@ class Storey:
         tops = self.plan.tops
         for di, dj in _NEAR:
             i, j = int(square[0]) + di, int(square[1]) + dj
-            if 0 <= i < len(tops) and 0 <= j < len(tops) and tops[i, j] < WALL:
+            if 0 <= i < len(tops) and 0 <= j < len(tops) and tops[i, j] < TALL:
                 return i, j
         return int(square[0]), int(square[1])
 

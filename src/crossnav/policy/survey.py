@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 SAME_LEVEL = 0.12  # m; less than a riser
 LEAST_AREA = 6.0  # square metres of floor; more than a landing
+LOWEST_STOREY, HIGHEST_STOREY = 1.8, 4.5  # m
 MOST_HIDDEN = 20_000
 
 
@@ -37,6 +38,19 @@ class Survey:
         """The floor that something stands on, or hangs above."""
         below = [s for s in self.storeys if -0.15 < point[2] - s.height < 2.2]
         return max(below, key=lambda storey: storey.height, default=None)
+
+    def knows_floor(self, height: float, way: int) -> bool:
+        """Whether the robot has been on the next floor up (1) or down (-1)."""
+        rises = ((storey.height - height) * way for storey in self.storeys)
+        return any(LOWEST_STOREY < rise < HIGHEST_STOREY for rise in rises)
+
+    def floors_with(self, storey: Storey) -> list[Storey]:
+        """That one and the others, from the lowest, without such levels as a sunken room."""
+        floors = [storey]
+        for other in sorted(self.storeys, key=lambda other: -other.area):
+            if all(abs(other.height - floor.height) > LOWEST_STOREY for floor in floors):
+                floors.append(other)
+        return sorted(floors, key=lambda floor: floor.height)
 
     def write_off(self, points: Floats) -> None:
         """Makes less of unseen squares that a look has failed to show, such as behind glass."""

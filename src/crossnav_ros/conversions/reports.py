@@ -76,14 +76,16 @@ def cells_from_ros(cells: msg.Cells) -> Cells:
 def plan_to_ros(plan: FloorPlan | None) -> msg.FloorPlan:
     if plan is None:
         return msg.FloorPlan()
-    tops = array_to_ros(plan.tops, np.uint8)
-    return msg.FloorPlan(corner=point_to_ros(plan.corner), square=plan.square, tops=tops)
+    tops, high = (array_to_ros(squares, np.uint8) for squares in (plan.tops, plan.seen_high))
+    corner = point_to_ros(plan.corner)
+    return msg.FloorPlan(corner=corner, square=plan.square, tops=tops, seen_high=high)
 
 
 def plan_from_ros(plan: msg.FloorPlan) -> FloorPlan | None:
     if not plan.square:
         return None
-    return FloorPlan(point_from_ros(plan.corner), plan.square, array_from_ros(plan.tops, SQUARES))
+    tops, high = (array_from_ros(squares, SQUARES) for squares in (plan.tops, plan.seen_high))
+    return FloorPlan(point_from_ros(plan.corner), plan.square, tops, high > 0)
 
 
 def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:

@@ -26,4 +26,4 @@ def test_a_door_frame_in_the_mask_does_not_bring_the_object_nearer(hidden):
 
 
 def test_a_long_thing_is_as_near_as_its_near_end():
-    assert near_side(1 / np.linspace(1 / 1.0, 1 / 3.0, 100)) == pytest.approx(1.15, abs=0.05)
+    assert near_side(1 / np.linspace(1 / 1.0, 1 / 3.0, 100)) == pytest.approx(1.07, abs=0.05)

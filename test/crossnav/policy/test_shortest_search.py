@@ -6,13 +6,22 @@ import numpy as np
 import pytest
 
 from crossnav.actions import Outcome
-from crossnav.mapping.floor_plan import FLOOR, UNSEEN
-from crossnav.messages import FloorPlan, MapUpdate, MemoryReport, StairReport, TravelCosts
-from crossnav.policy.context import Context
+from crossnav.mapping.floor_plan import FLOOR, UNSEEN, WALL
+from crossnav.messages import (
+    Candidate,
+    FloorPlan,
+    Kind,
+    MapUpdate,
+    MemoryReport,
+    StairReport,
+    TravelCosts,
+)
+from crossnav.policy.approach import open_pois
+from crossnav.policy.context import Context, View
 from crossnav.policy.knowledge import NO_IDEA, Knowledge
 from crossnav.policy.prospects import Prospects
 from crossnav.policy.storey import Storey
-from crossnav.policy.tour import expected_walks
+from crossnav.policy.tour import IN_VAIN, expected_walks
 from crossnav.sensing.frame import Pose
 from crossnav.settings import load_settings
 
@@ -27,6 +36,7 @@ def test_the_expected_walks_are_the_least_over_all_orders(seed):
     for order in map(np.array, permutations(range(count))):
         legs = np.append(first[order[0]], between[order[:-1], order[1:]]) + works[order]
         still_looking = np.cumprod(np.append(1, 1 - chances[order[:-1]]))
+        still_looking -= (1 - IN_VAIN) * np.prod(1 - chances)
         least[order[0]] = min(least[order[0]], legs @ still_looking)
     assert expected_walks(first, between, chances, works) == pytest.approx(least)
 
@@ -40,11 +50,11 @@ def gain(draw, degrees):
         north * np.cos(angle) - east * np.sin(angle),
     )
     far = np.maximum(abs(x), abs(y))
-    tops = np.where(far < 2.45, FLOOR, np.where(far < 2.75, 12, UNSEEN)).astype(np.uint8)
+    tops = np.where(far < 2.45, FLOOR, np.where(far < 2.75, WALL, UNSEEN)).astype(np.uint8)
     draw(tops, x, y)
-    plan = FloorPlan(np.array([-12.9, -12.9, 0]), 0.2, tops)
+    plan = FloorPlan(np.array([-12.9, -12.9, 0]), 0.2, tops, tops < WALL)
     storey = Storey(plan, 0.88, 6.0, np.zeros((0, 3)))
-    return storey.gains(np.zeros((1, 3)), storey.worth())[0]
+    return storey.gains(np.zeros((1, 3)), storey.worth)[0]
 
 
 @pytest.mark.parametrize("degrees", [0, 20, 45, 73])
@@ -64,7 +74,7 @@ def test_a_lookout_on_another_floor_is_not_offered_again_once_it_has_been_tried(
     tops = np.full((128, 128), UNSEEN, np.uint8)
     tops[54:74, 54:74] = FLOOR
     for height in (0, 3):
-        context.survey.take(FloorPlan(np.array([-12.8, -12.8, height]), 0.2, tops))
+        context.survey.take(FloorPlan(np.array([-12.8, -12.8, height]), 0.2, tops, tops < WALL))
     context.pose = Pose(np.array([0, 0, 3.0]), np.array([0, 0, 3.9]), 0.0, 0.0)
     context.update, context.evidence = MapUpdate(0, None, None, ()), MemoryReport(0, (), ())
     context.stairs = StairReport(0, (), (), (), None, None)
@@ -80,11 +90,12 @@ def test_knowledge_tells_rooms_and_floors_apart_and_is_silent_on_what_it_lacks()
     bed = Knowledge("The double beds")
     assert bed.odds_near("nightstand") > 2 and bed.odds_near("oven") < 0.5
     kitchen = ["oven", "refrigerator", "sofa"]
-    assert bed.chance_on_floor(kitchen, 1) > bed.chance_on_floor(kitchen, -1)
-    assert bed.chance_on_floor(["wardrobe"]) > bed.chance_on_floor(kitchen)
+    assert bed.chance_on_floor([kitchen], 0, 1) > bed.chance_on_floor([kitchen], 0, -1)
+    assert bed.chance_on_floor([["wardrobe"]], 0) > bed.chance_on_floor([kitchen], 0)
+    assert bed.chance_on_floor([kitchen, []], 1) > 2 * bed.chance_on_floor([[], kitchen], 0)
     assert Knowledge("a red sofa").odds_near("toilet") < 0.5
     unknown = Knowledge("oscilloscope")
-    assert (unknown.odds_near("oven"), unknown.chance_on_floor(kitchen, 1)) == (1, NO_IDEA)
+    assert (unknown.odds_near("oven"), unknown.chance_on_floor([kitchen], 0, 1)) == (1, NO_IDEA)
 
 
 @pytest.fixture
@@ -112,3 +123,36 @@ def test_rooms_are_searched_from_their_doors_and_what_was_seen_is_kept(corridor,
     assert decision.outcome is Outcome.SUCCESS and walked < 7
     assert robot.find("toilet", budget=400)[0].outcome is Outcome.NOTHING_LEFT_TO_EXPLORE
     assert robot.collisions == 0
+
+
+def test_a_television_that_hangs_beside_the_door_is_seen_in_passing(corridor, new_robot):
+    corridor.box("tv_monitor.0", (2.89, 1.5, 1.3), (2.95, 2.4, 1.8))
+    robot = new_robot(corridor, size=160)
+    robot.place((2.4, 1.8, 0), 0)
+    decision, walked = robot.find("tv")
+    assert decision.outcome is Outcome.SUCCESS and walked < 6
+
+
+def test_a_large_thing_is_declared_as_soon_as_its_near_side_is_at_hand(corridor, new_robot):
+    robot = new_robot(corridor, size=160)
+    robot.place((7.5, 0.3, 0), 90)
+    decision, walked = robot.find("bed")
+    assert decision.outcome is Outcome.SUCCESS
+    assert 2.8 - 0.3 - 1.5 <= walked <= 1.5
+
+
+def test_no_poi_is_viewed_twice_from_one_place_though_the_robot_was_called_away():
+    context = Context(load_settings())
+    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
+    poi = Candidate(Kind.LIVE_POI, np.array([3, 0, 0.5]), np.array([1.0, 0, 0]), 0.7)
+    context.evidence = MemoryReport(0, (), (poi,))
+    context.travel_costs = lambda _, at, mode: TravelCosts(np.ones(len(at.radii)), at.centres)
+    ((_, first),) = open_pois(context)
+    context.views.append(View(poi.position, first.place, first.close))
+    ((_, second),) = open_pois(context)
+    assert np.linalg.norm(first.place - second.place) >= 0.5
+
+
+def test_a_crumb_nearby_does_not_come_before_a_likely_place():
+    first, between = np.array([3.0, 8.0]), np.array([[0, 11.0], [11.0, 0]])
+    assert expected_walks(first, between, np.array([0.002, 0.15]), np.zeros(2)).argmin() == 1
