@@ -10,7 +10,6 @@ from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import Samples
 
 BORDER = 0.1  # of the image's size; a mask centred in this band is mostly out of view
-LOPSIDED = 0.25  # m
 FEWEST_PATCHES, CONVINCING_PATCHES = 3, 6
 MISSING_PATCH = 0.7  # the similarity that stands in for each patch that a small region lacks
 DOUBT = 3.0  # features are overconfident: a similarity of 0.9 is as good as a detector's 0.7
@@ -33,33 +32,22 @@ def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) 
 
 
 def lift(frame: Frame, detection: Detection, mask: Bools, samples: Samples) -> Sighting | None:
-    """Its similarity is left to the caller."""
+    """Its near side and its similarity are left to the caller."""
     if len(points := samples.points) < 8:
         return None
     middle = points[np.argmin(np.linalg.norm(points - np.median(points, axis=0), axis=1))]
-    ranges = np.linalg.norm(points[:, :2] - frame.pose.camera[:2], axis=1)
-    nearest = points[_near_side(ranges)]
     left, top, right, bottom = detection.box
     box_area = max((right - left) * (bottom - top), 1)
     centre = np.array([samples.rows.mean(), samples.columns.mean()]) / frame.depth.shape
     return Sighting(
         position=middle,
-        nearest=nearest,
+        nearest=middle,
         score=detection.score,
         image_share=box_area / frame.depth.size,
         mask_fill=int(np.count_nonzero(mask & (frame.depth > 0))) / box_area,
         at_border=bool(np.abs(centre - 0.5).max() > 0.5 - BORDER),
         similarity=0.0,
     )
-
-
-def _near_side(ranges: Floats) -> int:
-    """What stands in front and has got into the mask must not make the object seem near. A thing
-    reaches hardly farther before its middle than it does behind it."""
-    order = np.argsort(ranges)
-    middle, far = ranges[order[np.array([5, 8]) * len(order) // 10]]
-    bound = middle - (far - middle) - LOPSIDED
-    return int(order[max(len(order) // 10, int(np.searchsorted(ranges[order], bound)))])
 
 
 def better_half(similarities: Floats) -> float:

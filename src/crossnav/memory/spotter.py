@@ -9,6 +9,7 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.mapping.key_index import voxel_keys
 from crossnav.memory.feature_map import FeatureMap
+from crossnav.memory.near_side import near_side
 from crossnav.memory.objects import Objects
 from crossnav.memory.settings import MemorySettings
 from crossnav.memory.sight import Camera
@@ -80,7 +81,9 @@ class Spotter:
                 stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
                 odds = float(np.interp(self._views, (0, PATIENCE), FIND_ODDS))
                 similarity = _raised(better_half(stored), self._odds(wanted, odds))
-                sightings.append(replace(sighting, similarity=similarity))
+                shows = query.similarity(features)[samples.grid_cells(features.shape[:2])]
+                nearest = near_side(frame, detection.box, samples.points, shows)
+                sightings.append(replace(sighting, nearest=nearest, similarity=similarity))
         if s.object_memory:
             asked = np.zeros(len(objects.rows), bool)
             for name in objects.names():
