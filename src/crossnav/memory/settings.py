@@ -20,7 +20,7 @@ class MemorySettings(Section):
     )
     sighting_range: float = Field(default=7.0, gt=0, le=20, description="m")
     live_score: float = Field(
-        default=0.5, ge=0, le=1, description="the least score that makes a Live POI"
+        default=0.5, ge=0, le=1, description="the least score of a Live POI; a lower one is a miss"
     )
     live_similarity: float = Field(
         default=0.3, ge=0, le=1, description="the least similarity of the map under a Live POI"
