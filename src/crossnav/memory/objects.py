@@ -105,7 +105,7 @@ class Objects:
                 self._drop(lost)
 
     def names(self) -> set[str]:
-        return {name.decode(errors="ignore") for name in self.rows["name"]}
+        return {name.decode(errors="ignore") for name in set(self.rows["name"].tolist())}
 
     def named(self, name: str) -> Bools:
         return self.rows["name"] == _encoded(name)

@@ -88,20 +88,22 @@ def _contacts(
     highest: float,
 ) -> tuple[Ints, Ints, Ints]:
     """Each cell's patch, each patch's size, and rows of lower cell, upper cell and direction."""
-    near = np.zeros(len(p), np.bool_)
-    for n in range(len(p)):
-        if states[n] and abs(p[n, 2] - centre[2]) < HEIGHT_BAND:
-            near[n] = (p[n, 0] - centre[0]) ** 2 + (p[n, 1] - centre[1]) ** 2 < radius**2
+    near, cells = np.zeros(len(p), np.bool_), []
+    for n in range(len(p)):  # the only loop over the whole building
+        is_near = (p[n, 0] - centre[0]) ** 2 + (p[n, 1] - centre[1]) ** 2 < radius**2
+        if is_near and states[n] and abs(p[n, 2] - centre[2]) < HEIGHT_BAND:
+            near[n] = True
+            cells.append(n)
     face = np.zeros(len(p), np.bool_)  # noise puts a column part of the way up a riser
-    for n in range(len(p)):
-        for d in range(8 if near[n] else 0):
+    for n in cells:
+        for d in range(8):
             above, below = links[n, d], links[n, (d + 4) % 8]
             if min(above, below) >= 0 and p[above, 2] - p[below, 2] <= min(highest, FACE_RISER):
                 face[n] |= min(p[above, 2] - p[n, 2], p[n, 2] - p[below, 2]) > FACE
-    patch = np.full(len(p), -1, np.int64)
+    patch = np.full(len(p), -1, np.int32)
     sizes, contacts = [0 for _ in range(0)], []
-    for seed in np.flatnonzero(near & ~face):
-        if patch[seed] >= 0:
+    for seed in cells:
+        if face[seed] or patch[seed] >= 0:
             continue
         patch[seed], members, total = len(sizes), [seed], float(p[seed, 2])
         for cell in members:  # grows as it is walked
