@@ -9,7 +9,7 @@ from typing import Any
 
 from crossnav.body import Body
 from crossnav.errors import CrossNavError
-from crossnav.settings import Settings, load_settings
+from crossnav.settings import Settings, load_settings, read_settings
 from crossnav_bridge.job import Job
 from crossnav_bridge.protocol import load_protocol
 from crossnav_bridge.simulator import Agent
@@ -58,7 +58,7 @@ def _protocol_changes(job: Job, robot: str | None = None) -> dict[str, dict[str,
     """What the protocol needs of the settings, where the user has not said otherwise."""
     protocol = load_protocol(job.protocol)
     settings = load_settings(job.method, job.config, robot=robot)
-    chosen = settings.policy.model_fields_set
+    chosen = (read_settings(job.config) if job.config else {}).get("policy") or {}
     policy = {name: value for name, value in protocol.policy.items() if name not in chosen}
     body = _body_changes(job, protocol.agent, settings.body) if robot is None else {}
     changes = {"body": body, "policy": policy}

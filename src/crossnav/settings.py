@@ -65,7 +65,7 @@ def load_settings(
         files.append(config)
     values: dict[str, Any] = {}
     for file in files:
-        changes = _read(file)
+        changes = read_settings(file)
         # An empty profile would drive a real robot as if it were 20 cm wide.
         if not any(changes.values()) and file not in (config, files[0]):
             raise CrossNavError(f"{file} has no settings. Start from a copy of a shipped one.")
@@ -92,7 +92,8 @@ def _validated(values: Mapping[str, Any], where: str) -> Settings:
         raise CrossNavError(where + faults) from None
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """One file's sections, unchecked."""
     values = read_yaml(path, "settings file")
     if not isinstance(values, dict | None):
         raise CrossNavError(f"{path} must hold sections of settings, such as 'mapping:'.")

@@ -20,7 +20,7 @@ def near_side(frame: Frame, box: tuple[int, ...], points: Floats, similarity: Fl
     ranges = _ranges(frame, points)
     if _runs_on_outside(frame, box, points, float(np.percentile(ranges, 25))):
         return points[np.argsort(ranges)[len(ranges) * 3 // 5]]
-    plain = np.flatnonzero(similarity >= min(PLAIN, np.median(similarity)))
+    plain = np.flatnonzero(similarity >= min(PLAIN, float(np.median(similarity))))
     order = plain[np.argsort(ranges[plain])]
     # A thing reaches hardly farther before its middle than it does behind it.
     middle, far = ranges[order[np.array([5, 8]) * len(order) // 10]]

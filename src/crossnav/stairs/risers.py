@@ -119,7 +119,7 @@ def _contacts(
                     contacts.extend([cell, link, d])
                 elif patch[link] < 0 and abs(p[link, 2] - total / len(members)) <= LEVEL:
                     patch[link], total = len(sizes), total + p[link, 2]
-                    members.append(link)
+                    members.append(int(link))
         sizes.append(len(members))
     return patch, np.array(sizes, np.int64), np.array(contacts, np.int64).reshape(-1, 3)
 
