@@ -74,7 +74,6 @@ class FloorPlan:
     corner: Floats  # (3,) where x and y are least
     square: float  # m
     tops: Ints  # (N, N) uint8, by x and y; see mapping.floor_plan
-    seen_high: Bools  # (N, N): whether the height at which things hang on walls has been seen
 
 
 @dataclass(frozen=True)

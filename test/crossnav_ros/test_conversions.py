@@ -54,7 +54,7 @@ def test_reports(assert_identical, seed, n):
         rng.integers(256, size=(n, 8, 2), dtype=np.uint8),
     )
     tops = rng.integers(256, size=(128, 128), dtype=np.uint8)
-    plan = m.FloorPlan(rng.normal(size=3), 0.2, tops, tops > 99) if n else None
+    plan = m.FloorPlan(rng.normal(size=3), 0.2, tops) if n else None
     update = m.MapUpdate(seed, cells, points(rng, 2 * n), candidates(rng, n), plan=plan)
     assert_identical(
         update, reports.map_update_from_ros(sent(reports.map_update_to_ros(update, HEADER)))

@@ -60,18 +60,22 @@ class Laps:
                 setattr(owner, name, self._remembered(getattr(owner, name)))
         self.navigator, self.frames = Navigator(settings, models), 0
 
-    def run(self, frames: int, copy: int = 0) -> float:
-        """Gives a step's mean milliseconds, without the models' own."""
-        watch, navigator, self._in_models.seconds = Stopwatch(), self.navigator, 0.0
+    def run(self, frames: int, copy: int = 0, *others: Navigator) -> list[float]:
+        """Gives each navigator's mean milliseconds for a step, without the models' own."""
+        watches = {navigator: Stopwatch() for navigator in (self.navigator, *others)}
         for _ in range(frames):
             seen = self._view(self.frames, colour=False)
             for pose in (seen.map_from_camera, seen.map_from_base):
                 pose[0, 3] += APART * copy
             seen = replace(seen, depth=self._noise.apply(np.asarray(seen.depth, np.float32)))
-            with watch.lap():
-                navigator.step(seen)
+            # They take turns to be second, which finds the frame in the processor's cache.
+            for navigator, watch in list(watches.items())[:: (-1) ** self.frames]:
+                self._in_models.seconds = 0.0
+                with watch.lap():
+                    navigator.step(seen)
+                watch.seconds -= self._in_models.seconds
             self.frames += 1
-        return watch.mean_ms - 1000 * self._in_models.seconds / frames
+        return [watch.mean_ms for watch in watches.values()]
 
     def held(self) -> float:
         return megabytes(self.navigator, self.models)
@@ -112,14 +116,14 @@ def measure_memory(scene: str, perception: str, revisits: int, copies: int) -> l
         grown = psutil.Process().memory_info().rss - resident
         figures.append(Figure("process_grew_by", grown / 1e6, "MB"))
     if copies > 1:
-        times = [laps.run(lap, copy) for copy in range(1, copies)]
+        for copy in range(1, copies - 1):
+            laps.run(lap, copy)
+        last, first = laps.run(lap, copies - 1, Navigator(laps.navigator.settings, laps.models))
         larger = laps.area() / area
         figures += [
             Figure("larger_area", larger, "times"),
             Figure("larger_memory", laps.held() / held, "times", most=round(larger, 2)),
-            Figure("frame_in_second_copy", times[0], "ms"),
-            Figure(
-                "frame_in_last_copy", times[-1], "ms", most=round(MOST_STEP_RATIO * times[0], 2)
-            ),
+            Figure("step_in_one_copy", first, "ms"),
+            Figure("step_in_last_copy", last, "ms", most=round(MOST_STEP_RATIO * first, 2)),
         ]
     return figures

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from crossnav.arrays import Bools, Floats, Ints
+from crossnav.arrays import Floats, Ints
 from crossnav.mapping.grid import BLOCK, VoxelGrid
 from crossnav.messages import FloorPlan
 
@@ -24,17 +24,16 @@ def draw_plan(grid: VoxelGrid, feet: Floats) -> FloorPlan:
     low, high = np.append(corner, layers[0]), np.append(corner + SQUARES * voxels - 1, layers[-1])
     window = grid.window(low, high)
     start = low - window.first * BLOCK
-    seen = _squares(window.rows, grid.evidence, start, layers - layers[0] + start[2], voxels, size)
-    return FloorPlan(np.append(corner * size, feet[2]), voxels * size, *seen)
+    tops = _squares(window.rows, grid.evidence, start, layers - layers[0] + start[2], voxels, size)
+    return FloorPlan(np.append(corner * size, feet[2]), voxels * size, tops)
 
 
 @njit(cache=True)
 def _squares(
     rows: Ints, evidence: Ints, start: Ints, layers: Ints, voxels: int, size: float
-) -> tuple[Ints, Bools]:
+) -> Ints:
     under, over, lowest, searched, highest = layers
     tops = np.full((SQUARES, SQUARES), UNSEEN, np.uint8)
-    seen_high = np.zeros((SQUARES, SQUARES), np.bool_)
     column = np.zeros(rows.shape[2] * BLOCK, np.int8)
     for a, b in np.ndindex(rows.shape[0], rows.shape[1]):
         if rows[a, b].max() < 0:
@@ -47,7 +46,6 @@ def _squares(
                 row = rows[a, b, c]
                 for z in range(BLOCK):
                     column[c * BLOCK + z] = evidence[row, x, y, z] if row >= 0 else 0
-            seen_high[i, j] |= column[highest] != 0
             top = highest
             while top >= lowest and column[top] <= 0:
                 top -= 1
@@ -59,4 +57,4 @@ def _squares(
             elif column[searched] < 0 and tops[i, j] in (UNSEEN, AIR):
                 ground = max(column[under], column[(under + over) // 2], column[over])
                 tops[i, j] = FLOOR if ground > 0 else AIR
-    return tops, seen_high
+    return tops

@@ -1,7 +1,7 @@
 """Frontiers: supported space next to unknown space, or next to a way down."""
 
 import math
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -66,35 +66,48 @@ class Frontiers:
                 cells = np.unique(np.concatenate([changed.ids, groups.dissolve(box)]))
                 shape = (groups.side, self._radius)
                 groups.add(*_cluster(voxels, ground, self._pending, cells, *shape))
-        return tuple(c for groups in self._groups for c in groups.candidates if c is not None)
+        return tuple(chain.from_iterable(groups.candidates.values() for groups in self._groups))
 
 
 class _Groups:
-    """The connected stretches of cells that have one kind of side."""
+    """The connected stretches of cells that have one kind of side. Each has a slot."""
 
     def __init__(self, kind: Kind, side: int) -> None:
         self._kind, self.side = kind, side
-        self.candidates = np.zeros(0, object)  # None for a group that is no frontier
-        self._members = np.zeros(0, object)
-        self._boxes = np.zeros((0, 2, 3))
+        self.candidates: dict[int, Candidate] = {}  # of the groups that are frontiers
+        self._members: dict[int, Ints] = {}
+        self._boxes = np.zeros((0, 2, 3))  # NaN in a free slot
+        self._free: list[int] = []
 
     def dissolve(self, box: Floats) -> Ints:
         """Drops the groups that touch the box, and gives their cells."""
-        touch = ((self._boxes[:, 0] <= box[1]) & (self._boxes[:, 1] >= box[0])).all(axis=1)
-        cells = np.concatenate([np.zeros(0, np.int32), *self._members[touch]])
-        self.candidates, self._members = self.candidates[~touch], self._members[~touch]
-        self._boxes = self._boxes[~touch]
-        return cells
+        slots = _touching(self._boxes, box).tolist()
+        self._boxes[slots] = np.nan
+        self._free += slots
+        for slot in slots:
+            self.candidates.pop(slot, None)
+        return np.concatenate([np.zeros(0, np.int32), *map(self._members.pop, slots)])
 
     def add(self, rows: Floats, members: Ints, bounds: Ints, boxes: Floats) -> None:
-        candidates, parts = np.empty(len(rows), object), np.empty(len(rows), object)
-        for n, (start, stop) in enumerate(pairwise(bounds.tolist())):
-            parts[n] = members[start:stop]
+        used = len(self._members) + len(self._free)
+        self._free += range(used, len(self._members) + len(rows))
+        self._boxes = grown(self._boxes, len(self._members) + len(self._free), np.nan)
+        slots = [self._free.pop() for _ in rows]
+        self._boxes[slots] = boxes
+        for slot, (start, stop) in zip(slots, pairwise(bounds.tolist()), strict=True):
+            self._members[slot] = members[start:stop]
         for n in np.flatnonzero(rows[:, 6] >= 0).tolist():
-            candidates[n] = Candidate(self._kind, rows[n, :3], rows[n, 3:6], float(rows[n, 6]))
-        self.candidates = np.concatenate([self.candidates, candidates])
-        self._members = np.concatenate([self._members, parts])
-        self._boxes = np.concatenate([self._boxes, boxes])
+            frontier = Candidate(self._kind, rows[n, :3], rows[n, 3:6], float(rows[n, 6]))
+            self.candidates[slots[n]] = frontier
+
+
+@njit(cache=True)
+def _touching(boxes: Floats, box: Floats) -> Ints:
+    touch = np.ones(len(boxes), np.bool_)
+    for n in range(len(boxes)):
+        for axis in range(3):
+            touch[n] &= (boxes[n, 0, axis] <= box[1, axis]) & (boxes[n, 1, axis] >= box[0, axis])
+    return np.flatnonzero(touch)
 
 
 @njit(cache=True)

@@ -12,6 +12,7 @@ CUBE = 0.25  # m
 GLANCE, STUDY = 40, 100  # samples across an image, to judge it and to record it
 NEAR_ENOUGH, NEARER = 2.5, 0.5  # a surface seen from beyond the first is new at that share of it
 GROUND, ON_GROUND = 0.3, 0.08  # the weight of a surface within so many metres of the feet's level
+ACROSS, SLANT = 8, 2.0  # pixels over which a slope is measured, and the steepest that is plain
 AROUND = np.indices((3, 3, 3)).reshape(3, -1).T - 1
 
 
@@ -60,9 +61,11 @@ class Coverage:
 
 @njit(cache=True)
 def _samples(camera: Camera, across: int, max_range: float) -> tuple[Ints, Floats, Floats]:
-    """The cube, the depth and the height of an even sample of pixels."""
+    """The cube, the range and the height of an even sample of pixels. A wall that is seen edge on
+    shows as little as a distant one, and counts as such."""
     depth, fx, fy, cx, cy, pose = camera
     stride = max(1, round(depth.size**0.5 / across))
+    last = depth.shape[1] - 1
     most = (len(depth) // stride + 1) * (depth.shape[1] // stride + 1)
     points, ranges, count = np.empty((most, 3)), np.empty(most, np.float32), 0
     for v in range(stride // 2, len(depth), stride):
@@ -71,6 +74,9 @@ def _samples(camera: Camera, across: int, max_range: float) -> tuple[Ints, Float
                 for axis in range(3):
                     ray = pose[axis, 0] * (u - cx) / fx + pose[axis, 1] * (v - cy) / fy
                     points[count, axis] = pose[axis, 3] + depth[v, u] * (ray + pose[axis, 2])
-                ranges[count] = depth[v, u]
+                left, right = depth[v, max(u - ACROSS, 0)], depth[v, min(u + ACROSS, last)]
+                step = min(abs(left - depth[v, u]), abs(right - depth[v, u]))  # not an edge's
+                slope = step * fx / (ACROSS * depth[v, u])
+                ranges[count] = depth[v, u] * max(1.0, slope / SLANT)
                 count += 1
     return np.floor(points[:count] / CUBE).astype(np.int64), ranges[:count], points[:count, 2]

@@ -15,8 +15,8 @@ MISSING_PATCH = 0.7  # the similarity that stands in for each patch that a small
 DOUBT = 3.0  # features are overconfident: a similarity of 0.9 is as good as a detector's 0.7
 
 
-def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) -> list[Detection]:
-    """Boxes for a goal that the detector has no class for, from the frame's similarity grid."""
+def outline(thing: str, similarity: Floats, threshold: float, frame: Frame) -> list[Detection]:
+    """Boxes for a thing that the detector has not boxed, from the frame's similarity grid."""
     regions, _ = ndimage.label(similarity > threshold)
     tall, wide = np.divide(frame.depth.shape, similarity.shape)
     detections = []
@@ -27,7 +27,7 @@ def outline_goal(goal: str, similarity: Floats, threshold: float, frame: Frame) 
             left, top, right, bottom = map(round, sides)
             best = np.append([MISSING_PATCH] * CONVINCING_PATCHES, values)[-CONVINCING_PATCHES:]
             score = float(1 - DOUBT * (1 - best.mean()))
-            detections.append(Detection(goal, score, (left, top, right, bottom)))
+            detections.append(Detection(thing, score, (left, top, right, bottom)))
     return detections
 
 

@@ -9,14 +9,16 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.mapping.key_index import voxel_keys
 from crossnav.memory.feature_map import FeatureMap
+from crossnav.memory.landmarks import Landmarks
 from crossnav.memory.near_side import near_side
 from crossnav.memory.objects import Objects
 from crossnav.memory.settings import MemorySettings
 from crossnav.memory.sight import Camera
-from crossnav.memory.sightings import better_half, lift, outline_goal
+from crossnav.memory.sightings import better_half, lift, outline
 from crossnav.messages import Sighting
 from crossnav.perception.interfaces import Detection, ObjectModels, Query
 from crossnav.perception.naming import category_name
+from crossnav.perception.vocabulary import LANDMARKS
 from crossnav.sensing.frame import Frame
 from crossnav.sensing.sampling import sample
 
@@ -38,6 +40,7 @@ class Spotter:
     def __init__(self, settings: MemorySettings, models: ObjectModels) -> None:
         self._settings, self._models = settings, models
         self._query_for = cache(models.encoder.query)
+        self._landmarks = Landmarks(settings, self._query_for)
         self._goal: Wanted | None = None
         self._views = 0  # in the search for it
 
@@ -50,9 +53,13 @@ class Spotter:
         objects: Objects,
     ) -> tuple[Sighting, ...]:
         """The sightings of the goal. With an object memory, all classes go into `objects`."""
-        s, camera = self._settings, Camera.of(frame)
+        s, camera, grid = self._settings, Camera.of(frame), features.shape[:2]
         self._goal, self._views = goal, self._views + 1 if goal is self._goal else 0
         found = self._detections(frame, features, goal)
+        if s.object_memory and self._models.detector.label_for("stairs") is None:
+            known = {category_name(d.label) for d in found if d.score >= s.live_score}
+            found += self._landmarks.outlines(frame, features, known | {goal.name if goal else ""})
+            self._landmarks.note_flooring(frame, features, objects)
         names = {goal.label: goal.name} if goal else {}
         named = [(names.get(d.label) or category_name(d.label), d) for d in found]
         kept = [
@@ -69,10 +76,11 @@ class Spotter:
             if (sighting := lift(frame, detection, mask, samples)) is None:
                 continue
             query = wanted.query if wanted else self._query_for(name)
+            patches = np.ravel_multi_index(samples.grid_cells(grid), grid)
+            patches, patch = np.unique(patches, return_inverse=True)
+            shows = query.similarity(features.reshape(-1, features.shape[2])[patches])
             if s.object_memory:
-                patches = np.unique(np.stack(samples.grid_cells(features.shape[:2])), axis=1)
-                agreement = better_half(query.similarity(features[patches[0], patches[1]]))
-                agreement = _raised(agreement, self._odds(wanted))
+                agreement = _raised(better_half(shows), self._odds(wanted))
                 spread = np.linalg.norm((samples.points - sighting.position)[:, :2], axis=1)
                 radius = float(np.sort(spread)[len(spread) * 4 // 5])
                 belief = objects.add(name, sighting, radius, agreement, camera)
@@ -81,16 +89,17 @@ class Spotter:
                 stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
                 odds = float(np.interp(self._views, (0, PATIENCE), FIND_ODDS))
                 similarity = _raised(better_half(stored), self._odds(wanted, odds))
-                shows = query.similarity(features)[samples.grid_cells(features.shape[:2])]
-                nearest = near_side(frame, detection.box, samples.points, shows)
+                nearest = near_side(frame, detection.box, samples.points, shows[patch])
                 sightings.append(replace(sighting, nearest=nearest, similarity=similarity))
         if s.object_memory:
-            asked = np.zeros(len(objects.rows), bool)
-            for name in objects.names():
-                if (goal and name == goal.name) or self._models.detector.label_for(name):
-                    asked |= objects.named(name)
-            objects.note_misses(camera, named, asked)
+            objects.note_misses(camera, named, self._is_looked_for)
         return tuple(sightings)
+
+    def _is_looked_for(self, name: str) -> bool:
+        """The stairs' cue comes and goes too much for its absence to tell."""
+        is_goal = self._goal is not None and name == self._goal.name
+        is_landmark = name in LANDMARKS and name != "stairs"
+        return is_goal or is_landmark or self._models.detector.label_for(name) is not None
 
     def _odds(self, goal: Wanted | None, odds: float = OPEN_ODDS) -> float:
         return odds if goal and goal.label is None and self._settings.object_memory else 1.0
@@ -98,9 +107,6 @@ class Spotter:
     def _detections(self, frame: Frame, features: Floats, goal: Wanted | None) -> list[Detection]:
         s, detector = self._settings, self._models.detector
         found = list(detector.detect(frame)) if s.object_memory else []
-        if s.object_memory and detector.label_for("stairs") is None:
-            cue = self._query_for("stairs").similarity(features)
-            found += outline_goal("stairs", cue, s.open_similarity, frame)
         if goal is None:
             return found
         similarity = goal.query.similarity(features)
@@ -109,7 +115,7 @@ class Spotter:
         boxed = any(d.label == goal.label and d.score >= s.live_score for d in found)
         if goal.label is None or (s.outline_missed and not boxed):
             similarity = _raised(similarity, self._odds(goal))
-            found += outline_goal(goal.name, similarity, s.open_similarity, frame)
+            found += outline(goal.name, similarity, s.open_similarity, frame)
         return found
 
 

@@ -32,3 +32,10 @@ OTHERS = _words(
 )
 
 VOCABULARY = RIVALS + OTHERS
+
+# The category names of the rivals that tell what a room is for, or where it leads.
+LANDMARKS = _words(
+    "stairs, sofa, bed, desk, nightstand, wardrobe, bookshelf, sink, bathtub, shower, stove, "
+    "washing_machine, box"
+)
+FLOORINGS = ("tiled_floor", "wooden_floor")

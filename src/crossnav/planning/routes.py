@@ -10,13 +10,14 @@ from crossnav.mapping.key_index import grown
 from crossnav.messages import Cells, Mode, Regions, TravelCosts, VoxelState
 from crossnav.planning.search import Rules, Terrain, destinations, nearest_cell, search
 from crossnav.storage.container import Layers
-from crossnav.walk_graph import COLUMNS, WalkGraph
+from crossnav.walk_graph import COLUMNS, DROP, OBSTACLE, WalkGraph
 
 if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 NO_PATH = np.zeros((0, 3), np.float32)
 TOO_NARROW = 10  # times as long is a way closed that a long body has twice not fitted through
+LONGEST_SLOT = 1.2  # m
 RISER_NOISE = 0.06  # m by which two cells may overstate the riser between them
 
 
@@ -25,6 +26,7 @@ class Routes:
         self._settings, self._body = settings.planning, settings.body
         self._inflation = settings.inflation
         self._rules = {mode: _rules(settings, mode) for mode in Mode}
+        self._may_squeeze = not settings.robot.continuous  # a bump costs a simulated agent little
         self._graph = WalkGraph()
         self._steps = 0
         self._refused_until = np.zeros(0, np.int64)
@@ -82,12 +84,28 @@ class Routes:
         result = TravelCosts(np.full(count, np.inf), np.zeros((count, 3)), self.stairs_refused)
         if (here := self.cell_at(start)) >= 0:
             costs, _ = search(terrain, rules, here, -1, here, 0.0)
+            if self._may_squeeze and self._is_wedged(here, costs):
+                self._allow_squeeze(here)
+                costs, _ = search(terrain, rules, here, -1, here, 0.0)
             shapes = (regions.centres, regions.radii, regions.half_heights)
             cells = destinations(terrain, rules, costs, *(np.array(a, float) for a in shapes))
             reached = cells >= 0
             result.costs[reached] = costs[cells[reached]]
             result.places[reached] = terrain.positions[cells[reached]]
         return result
+
+    def _is_wedged(self, here: int, costs: Floats) -> bool:
+        terrain = self.terrain()
+        room = terrain.distances[:, OBSTACLE]
+        is_tight = room[here] < self._inflation and terrain.states[here] == VoxelState.OCCUPIED
+        return bool(is_tight and room[costs < np.inf].max() < self._inflation)
+
+    def _allow_squeeze(self, here: int) -> None:
+        """A slot may be longer than the usual way out. Drops keep their margin."""
+        terrain = self.terrain()
+        cells = self._cells_near(terrain.positions[here], LONGEST_SLOT)
+        margin = self.rules(Mode.BASIC_EXPLORE).drop_margin
+        terrain.walked[cells[terrain.distances[cells, DROP] >= margin]] = True
 
     def route(self, start: Floats, target: Floats, mode: Mode, slack: float) -> tuple[Ints, Floats]:
         """The path's cells, and the cost to the target from those within `slack` of being on it."""

@@ -21,9 +21,10 @@ IN_THE_CLEAR = 0.85  # the share of that which is waived if the floor's plan sho
 WATCHED = 2.4  # m from a POI within which the object memory gets every view of it
 BEHIND_WALL = 12.0  # m more if it does
 OWN_SIZE, ONE_OBJECT = 0.25, 1.5  # m round a POI: what is surely the object, and what may be
-MOST_VIEWS = 3
+MOST_VIEWS, REFUTED = 3, 0.25  # and the chance below which one close view is enough
 FLICKER = 5  # steps for which noise may close a way
 TALLEST = 1.8  # m from a floor to the middle of an object that belongs to it
+SUNKEN = 0.7  # m below its floor; a lower spot is down the stairs
 NO_POI = 4  # the rank of any other task
 
 
@@ -77,6 +78,8 @@ def _spots(context: Context, pois: list[Candidate]) -> list[Spot | None]:
         for view in _views_of(context, poi):
             prices[n, np.linalg.norm(places[n] - view.place, axis=1) < 0.5] = math.inf
         storey = context.survey.storey_of(poi.position)
+        if storey is not None:
+            prices[n, places[n, :, 2] < storey.height - SUNKEN] = math.inf
         for m in np.flatnonzero(prices[n, 1 : len(RING)] < math.inf) + 1:
             if storey and storey.has_clear_view(places[n, m], poi.position, OWN_SIZE):
                 prices[n, m] -= IN_THE_CLEAR * DETOURS[m]
@@ -115,6 +118,9 @@ def approach(context: Context, poi: Candidate) -> Behaviour[None]:
         context.views.append(views[-1])
         if poi.kind is Kind.HISTORY_POI and spot.close:
             yield from turn_round(context, MODE, context.travel_tilt)
+            break
+        poi = context.successor(poi, context.evidence.pois) or poi
+        if spot.close and poi.strength < REFUTED:
             break
     (context.rejected if any(view.close for view in views) else context.postponed).add(poi)
 

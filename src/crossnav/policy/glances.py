@@ -9,13 +9,14 @@ from crossnav.geometry import heading, plan_distance
 from crossnav.messages import Mode
 from crossnav.policy.context import Behaviour, Context
 from crossnav.policy.motions import look
-from crossnav.policy.sight_lines import ray_angles
+from crossnav.policy.sight_lines import RAYS, ray_angles
 from crossnav.policy.storey import Storey, best_view
+from crossnav.policy.walls import Unfaced
 
 MOST_GLANCES = 4
 HALF_VIEW = math.radians(38)
 AHEAD = 0.3  # m
-HIGH_GAIN = 0.22  # square metres of the strip along a wall, which is one square wide
+WALL_GAIN = 1.1  # m of wall that are worth a turn on the way
 BESIDE_STAIRS, BETWEEN_LOOKS = 2.8, 1.0  # m
 
 
@@ -56,31 +57,34 @@ def glancing(context: Context, moves: Behaviour[None]) -> Behaviour[None]:
         if travels and plan_distance(context.pose.feet, last) > 0.2:
             last = context.pose.feet
             yield from glance(context, context.settings.glance_gain, passing=True)
-            if context.may_hang_high:
-                yield from _glance_up(context)
+            yield from face_walls(context, WALL_GAIN)
             yield from _glance_at_stairs(context)
 
 
 def _glance_at_stairs(context: Context) -> Behaviour[None]:
     """The first risers of a flight show only from in front, to a robot that has gone past."""
     feet, storey = context.pose.feet, context.survey.here
-    if storey is None or (stairs := context.stairs_without_foot(storey)) is None:
+    if storey is None or any(math.dist(feet, p) <= BETWEEN_LOOKS for p in context.looks_at_stairs):
         return
-    is_new = all(math.dist(feet, place) > BETWEEN_LOOKS for place in context.looks_at_stairs)
-    near = plan_distance(feet, stairs) < BESIDE_STAIRS
-    if is_new and near and not storey.has_wall_between(feet, stairs, 1.0):
-        context.looks_at_stairs.append(feet)
-        yaw = heading(stairs - feet)
-        yield from look(context, Mode.BASIC_EXPLORE, yaw, context.travel_tilt, attend=False)
+    for stairs in context.stairs_without_foot(storey):
+        near = plan_distance(feet, stairs) < BESIDE_STAIRS
+        if near and not storey.has_wall_between(feet, stairs, 1.0):
+            context.looks_at_stairs.append(feet)
+            yaw = heading(stairs - feet)
+            yield from look(context, Mode.BASIC_EXPLORE, yaw, context.travel_tilt, attend=False)
+            return
 
 
-def _glance_up(context: Context) -> Behaviour[None]:
-    """A camera that travels tilted down misses what hangs on the walls that it passes closely."""
-    if (storey := context.survey.here) is None or not context.body.tilt_degrees:
-        return
-    feet, overhead = context.pose.feet, storey.overhead
-    yaw, gain = best_view(overhead.gains_by_ray(feet, overhead.worth), HALF_VIEW)
-    if gain >= HIGH_GAIN:
+def face_walls(context: Context, least: float, most_looks: int = 1) -> Behaviour[None]:
+    """Looks level at each side that has so many metres of wall that the camera has not faced."""
+    for _ in range(most_looks if context.may_hang_high else 0):
+        if (storey := context.survey.here) is None:
+            return
+        feet = context.pose.feet
+        east, north = (Unfaced(storey.plan, context.survey.views, feet).points - feet[:2]).T
+        rays = (np.arctan2(north, east) / math.tau * RAYS % RAYS).astype(int) % RAYS
+        yaw, gain = best_view(np.bincount(rays, minlength=RAYS) * storey.plan.square, HALF_VIEW)
+        if gain < least:
+            return
         yield from look(context, Mode.BASIC_EXPLORE, yaw, 0.0, attend=True)
-        if (storey := context.survey.here) is not None:
-            context.survey.write_off(storey.overhead.still_hidden(feet, yaw, HALF_VIEW))
+        context.looks += 1

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from crossnav.arrays import Floats
 from crossnav.paths import share_dir
@@ -14,6 +15,10 @@ from crossnav.user_files import read_yaml
 GRADES = {"usually": 0.85, "sometimes": 0.35}
 STRAY_THING, STRAY_ROOM, STRAY_FLOOR = 0.02, 0.12, 0.08  # the chance of what is not listed
 TRUST = 0.6  # the things of one room are no independent witnesses
+WITNESS = 2.0  # the weight of a clue that surely shares the room
+FAINT_CLUE = 0.3  # the chance of sharing it at which a clue is half believed
+SEEN_SHARE = 0.7  # of a room that has clues
+ON_WALL, ON_SHELF = 0.4, 0.08
 NO_IDEA = 0.55  # the chance that a floor has a goal of which nothing is known
 
 
@@ -23,6 +28,7 @@ class Tables(NamedTuple):
     above: Floats  # (floors, floors); each row sums to 1
     below: Floats
     on_walls: set[str]
+    on_shelves: set[str]
 
 
 @cache
@@ -43,6 +49,7 @@ def _tables() -> Tables:
         above / above.sum(axis=1, keepdims=True),
         below / below.sum(axis=1, keepdims=True),
         set(_listed(known["on_walls"])),
+        set(_listed(known["on_shelves"])),
     )
 
 
@@ -63,16 +70,27 @@ class Knowledge:
         names = (category_name(" ".join(words[n:])) for n in range(len(words)))
         self._goal = next((name for name in names if name in self._tables.in_room), None)
 
-    def odds_near(self, thing: str) -> float:
-        """How many times likelier than in any room the goal is in the room of that thing."""
-        in_room = self._tables.in_room
-        if self._goal is None or thing not in in_room or thing == self._goal:
-            return 1.0
-        goal, room = in_room[self._goal], in_room[thing] / in_room[thing].sum()
-        return float(np.clip(room @ goal / goal.mean(), 0.2, 5.0))
+    def is_clue(self, thing: str) -> bool:
+        return self._goal is not None and thing != self._goal and thing in self._tables.in_room
 
-    def may_hang_high(self) -> bool:
-        return self._goal is None or self._goal in self._tables.on_walls
+    def odds(self, clues: Mapping[str, Floats]) -> Floats | float:
+        """How many times likelier than elsewhere the goal is at some unseen places. Each clue has
+        the chance, for each place, that the two share a room."""
+        if self._goal is None or not clues:
+            return 1.0
+        in_room, shared = self._tables.in_room, np.array(list(clues.values())).T
+        kinds = softmax(WITNESS * shared @ np.log([in_room[name] for name in clues]), axis=1)
+        # Much of a room with clues has been seen, so if it has the goal, the rest of it does.
+        goal = in_room[self._goal]
+        odds = kinds @ (goal / (1 - SEEN_SHARE * goal)) / goal.mean()
+        told = shared.sum(axis=1) / (shared.sum(axis=1) + FAINT_CLUE)
+        return 1 + told * (odds - 1)
+
+    def wall_width(self) -> float:
+        """The metres of floor beside it that a wall is worth, as a place for the goal."""
+        if self._goal is None or self._goal in self._tables.on_walls:
+            return ON_WALL
+        return ON_SHELF if self._goal in self._tables.on_shelves else 0.0
 
     def chance_on_floor(self, things: Sequence[Iterable[str]], floor: int, way: int = 0) -> float:
         """That the goal is on a floor, or on the next up (1) or down (-1). `things` has those of

@@ -1,21 +1,24 @@
 """Where to stand, to see what has not been seen."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from crossnav.arrays import Floats
 from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.context import Behaviour, Context, Move
-from crossnav.policy.exploration import open_frontiers
-from crossnav.policy.glances import HALF_VIEW, glance
+from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
+from crossnav.policy.glances import MOST_GLANCES, WALL_GAIN, face_walls, glance
 from crossnav.policy.motions import Progress, is_at
-from crossnav.policy.storey import Clue, Storey, best_view
+from crossnav.policy.storey import Storey
 from crossnav.policy.survey import SAME_LEVEL
+from crossnav.policy.walls import Unfaced
 
-MOST_LOOKOUTS, MOST_NOOKS, MOST_CANDIDATES = 7, 3, 250
+MOST_LOOKOUTS, MOST_NOOKS, MOST_WALLS = 7, 3, 4
+MOST_CANDIDATES, MOST_CUT_OFF = 250, 20
+GAP = 3.5  # m from a frontier to a place that it may lead to
 PAST_FRONTIER = 0.5  # the chance that the ground goes on there
 DEEPER = 0.15  # the share of its gain that a place loses for each metre of cost
 SEEN_ENOUGH = 0.6  # the share of a lookout's gain that is left when the choice is made again
@@ -25,22 +28,37 @@ WITHIN = 0.5  # m
 
 class Lookout(NamedTuple):
     place: Floats
-    gain: float  # square metres of unseen space that no earlier lookout shows
-    odds: float  # how many times likelier than elsewhere the goal is in that space
+    shown: Floats  # the chance that it shows each unseen square
     frontier: Candidate | None = None  # past which the view is, if no known ground has it
 
 
-def find_lookouts(context: Context, storey: Storey, clues: Sequence[Clue]) -> list[Lookout]:
+class Opening(NamedTuple):
+    place: Floats  # where the robot would stand
+    frontier: Candidate
+
+
+def find_openings(context: Context, storey: Storey) -> list[Opening]:
+    """The floor's frontiers that can be reached."""
+    frontiers = [
+        frontier
+        for frontier in open_frontiers(context)
+        if frontier.kind is Kind.TRAVERSABLE_FRONTIER
+        and abs(frontier.position[2] - storey.height) < SAME_LEVEL
+    ]
+    points = [frontier.position for frontier in frontiers]
+    reach = context.reach(points, BY_KNOWN_STAIRS.beside, 0.07, Mode.STAIR_EXPLORE)
+    return [Opening(reach.places[n], frontiers[n]) for n in np.flatnonzero(reach.reachable)]
+
+
+def find_lookouts(context: Context, storey: Storey, openings: list[Opening]) -> list[Lookout]:
     """A few reachable places that between them show most of what is unseen of the floor."""
-    least, worth, places = context.settings.least_gain, storey.worth, storey.places()
-    odds = storey.odds(clues)
-    if context.spent:
-        apart = np.linalg.norm(places[:, None] - np.array(context.spent), axis=2)
-        places = places[apart.min(axis=1) > SPENT]
+    least, worth = context.settings.least_gain, storey.worth
+    places = _unspent(context, storey.places())
     gains = storey.gains(places, worth)
     best = np.argsort(-gains, kind="stable")[: min(MOST_CANDIDATES, int((gains >= least).sum()))]
     reach = context.reach(places[best], 0.15, 0.12, Mode.STAIR_EXPLORE)
     kept = reach.reachable
+    cut_off = places[best][~kept]
     places, gains, appeal = (
         reach.places[kept],
         gains[best][kept],
@@ -50,50 +68,62 @@ def find_lookouts(context: Context, storey: Storey, clues: Sequence[Clue]) -> li
     while len(lookouts) < MOST_LOOKOUTS and (open_ := gains >= least).any():
         places, gains, appeal = places[open_], gains[open_], appeal[open_]
         chosen = int(np.argmax(gains * appeal))
-        gain = max(float(gains[chosen]), _gain_within(storey, worth, places[chosen]))
-        mean_odds, worth = _after_look(storey, places[chosen], worth, odds)
-        lookouts.append(Lookout(places[chosen], gain, mean_odds))
+        shown = storey.shown_from(places[chosen])
+        lookouts.append(Lookout(places[chosen], shown))
+        worth = _left_after(shown, worth)
         near = np.linalg.norm(places - places[chosen], axis=1) < 6.0
         gains[near], gains[chosen] = storey.gains(places[near], worth), 0.0
-    return [*lookouts, *_past_frontiers(context, storey, worth, odds)]
+    return [*lookouts, *_past_openings(storey, openings, cut_off, worth, least)]
 
 
-def _past_frontiers(
-    context: Context, storey: Storey, worth: Floats, odds: Floats
+def _past_openings(
+    storey: Storey, openings: list[Opening], cut_off: Floats, worth: Floats, least: float
 ) -> Iterator[Lookout]:
-    """What shows only from ground that is itself unseen, such as a nook behind a sofa."""
-    frontiers = [
-        frontier
-        for frontier in open_frontiers(context)
-        if frontier.kind is Kind.TRAVERSABLE_FRONTIER
-        and abs(frontier.position[2] - storey.height) < SAME_LEVEL
-    ]
-    reach = context.reach([f.position for f in frontiers], 0.38, 0.07, Mode.STAIR_EXPLORE)
-    eyes = np.reshape([f.position + WITHIN * f.direction for f in frontiers], (-1, 3))
-    shares = PAST_FRONTIER * storey.openness(eyes) * reach.reachable
+    """What shows only from ground that is itself unseen, such as a nook behind a sofa, or from
+    those seen places that unseen ground cuts off."""
+    if not openings:
+        return
+    points = np.array([frontier.position for _, frontier in openings])
+    past = points + WITHIN * np.array([frontier.direction for _, frontier in openings])
+    cut_off = cut_off[np.argsort(-storey.gains(cut_off, worth), kind="stable")[:MOST_CUT_OFF]]
+    apart = cdist(cut_off, points)
+    eyes, ways = np.vstack([past, cut_off]), np.append(np.arange(len(past)), apart.argmin(axis=1))
+    shares = np.append(np.full(len(past), PAST_FRONTIER), apart.min(axis=1) < GAP)
+    shares *= storey.openness(points[ways], eyes)
     for _ in range(MOST_NOOKS):
         gains = shares * storey.gains(eyes, worth)
-        if gains.max(initial=0) < context.settings.least_gain:
+        if gains.max() < least:
             return
         n = int(gains.argmax())
-        mean_odds, worth = _after_look(storey, eyes[n], worth, odds)
-        shares[n] = 0
-        yield Lookout(reach.places[n], float(gains[n]), mean_odds, frontiers[n])
+        (place, frontier), shown = openings[ways[n]], storey.shown_from(eyes[n])
+        yield Lookout(place, shares[n] * shown, frontier)
+        worth, shares[n] = _left_after(shown, worth), 0
 
 
-def _after_look(storey: Storey, place: Floats, worth: Floats, odds: Floats) -> tuple[float, Floats]:
-    """The mean odds of what it shows, and the worth that is left. What is in line with it counts
-    as seen, since any wall that hides it will be."""
-    shown = storey.shown_from(place)
-    mean_odds = float(np.average(odds, weights=shown * worth + 1e-12))
-    return mean_odds, worth * (1 - np.minimum(4 * shown, 1))
+def _left_after(shown: Floats, worth: Floats) -> Floats:
+    """What is in line with a look counts as seen, since any wall that hides it will be."""
+    return worth * (1 - np.minimum(4 * shown, 1))
 
 
-def _gain_within(storey: Storey, worth: Floats, place: Floats) -> float:
-    """From a step farther on. Of a room whose floor is unseen, the doorway shows only a part."""
-    yaw, _ = best_view(storey.gains_by_ray(place, worth), HALF_VIEW)
-    within = place + WITHIN * np.array([math.cos(yaw), math.sin(yaw), 0.0])
-    return float(storey.gains_by_ray(within, worth).sum())
+def find_wall_lookouts(context: Context, storey: Storey) -> Iterator[tuple[Floats, float]]:
+    """A few reachable places, each with the metres of unfaced wall that it would face."""
+    places = _unspent(context, storey.places())
+    faced = Unfaced(storey.plan, context.survey.views).faced_from(places)
+    is_useful = faced.sum(axis=1) * storey.plan.square >= WALL_GAIN
+    reach = context.reach(places[is_useful], 0.15, 0.12, Mode.STAIR_EXPLORE)
+    faced = faced[is_useful] & reach.reachable[:, None]
+    for _ in range(MOST_WALLS):
+        gains = faced.sum(axis=1) * storey.plan.square
+        if gains.max(initial=0) < WALL_GAIN:
+            return
+        n = int(np.argmax((gains >= WALL_GAIN) * gains * np.exp(-DEEPER * reach.costs)))
+        yield reach.places[n], float(gains[n])
+        faced = faced & ~faced[n]
+
+
+def _unspent(context: Context, places: Floats) -> Floats:
+    spent = np.reshape(context.spent, (-1, 3))
+    return places[cdist(places, spent).min(axis=1, initial=np.inf) > SPENT]
 
 
 def look_out(context: Context, place: Floats) -> Behaviour[None]:
@@ -113,4 +143,5 @@ def look_out(context: Context, place: Floats) -> Behaviour[None]:
             return  # it has been seen on the way, and the rest may not be worth the walk
     else:
         yield from glance(context, context.settings.least_gain / 2)
+        yield from face_walls(context, WALL_GAIN / 2, MOST_GLANCES)
     context.spent.append(place)

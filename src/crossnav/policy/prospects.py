@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +13,16 @@ from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.approach import TALLEST, open_pois
 from crossnav.policy.context import Context, is_entrance
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
+from crossnav.policy.hiding_places import HidingPlace, hiding_places
 from crossnav.policy.knowledge import Knowledge
-from crossnav.policy.lookouts import Lookout, find_lookouts
-from crossnav.policy.storey import Clue, Storey
+from crossnav.policy.storey import Storey
 
-USUAL_FLOOR, ROOM, NOOK = 70.0, 8.0, 1.5  # square metres; a nook is smaller than it seems
+ROOM, NOOK = 8.0, 1.0  # square metres; a nook is smaller than it seems
+STAIRCASE = 3.0  # square metres; a floor is taken to have one each way as often as not
+BY_STAIRS = 0.4  # what a find beyond stairs is worth, against one that is at hand
 WALK, BETWEEN = 0.3, 3.0  # m to search a square metre, and from one lookout to the next
-PRIORS = (0.3, 0.72)  # bounds on the chance that a floor has the goal
-STAY = 2.2  # a factor on the odds of a floor's unseen part, by which its chances come true
-OPENING = 0.0003  # the chance for each cell of a frontier that no lookout covers
+PRIORS = (0.15, 0.8)  # bounds on the chance that a floor has the goal
+STAY = 2.0  # a factor on the odds of a floor's unseen part, by which its chances come true
 # Metres for a flight and a search, and more if that fails. The first is twice the usual length,
 # since leaving a goal behind wastes far more, in proportion, than a room too many.
 NEW_FLOOR, AND_BACK = 40.0, 20.0
@@ -30,7 +32,6 @@ NO_NEW_FLOOR = (0.01, 3.0)  # the chance and the work of a lone step, or of a wa
 COVERED = 3.0  # m round a prospect, within which it stands for others of its kind
 BESIDE_POI, WAY_TO_POI = 3.5, 0.4  # m, and the chance that a frontier so near leads to it
 BESIDE_STAIRS, WAY_UP = 2.5, 0.3  # the same for a flight that was seen from the side
-TELLING = 1.3  # the odds from which a thing is a clue
 NO_DIRECTION = np.zeros(3)
 
 
@@ -55,7 +56,7 @@ class Prospects:
     def __init__(self, context: Context, goal: str) -> None:
         self._context = context
         self._knowledge = Knowledge(goal if context.settings.knowledge else "")
-        context.may_hang_high = self._knowledge.may_hang_high()
+        context.may_hang_high = bool(self._knowledge.wall_width() and context.body.tilt_degrees)
         self._elsewhere: dict[Storey, list[Prospect]] = {}
 
     def gather(self) -> list[Prospect]:
@@ -67,7 +68,7 @@ class Prospects:
             storey: self._rest_of(storey) for storey in context.survey.storeys if storey is not here
         }
         lookouts += [prospect for rest in self._elsewhere.values() for prospect in rest]
-        return [*pois, *self._leads(), *lookouts, *self._frontiers(lookouts)]
+        return [*pois, *self._leads(), *lookouts, *self._stairs()]
 
     def _leads(self) -> Iterator[Prospect]:
         """POIs that have no known ground near them, and stairs whose foot has not been seen."""
@@ -76,8 +77,12 @@ class Prospects:
             if poi in context.postponed and poi not in context.rejected:
                 yield from self._way_to(poi.position, BESIDE_POI, WAY_TO_POI * poi.strength)
         for storey in context.survey.storeys:
-            if (stairs := context.stairs_without_foot(storey)) is not None:
-                yield from self._way_to(stairs, BESIDE_STAIRS, WAY_UP * self._chance_on(storey, 1))
+            ways = (
+                way._replace(work=WAY_UP * NEW_FLOOR)
+                for stairs in context.stairs_without_foot(storey)
+                for way in self._way_to(stairs, BESIDE_STAIRS, WAY_UP * self._chance_on(storey, 1))
+            )
+            yield from islice(ways, 1)
 
     def _way_to(self, point: Floats, radius: float, chance: float) -> Iterator[Prospect]:
         """The edge of the known ground that is nearest to a point above it."""
@@ -113,47 +118,37 @@ class Prospects:
         return self._knowledge.chance_on_floor(things, floors.index(storey), way)
 
     def _lookouts(self, storey: Storey) -> list[Prospect]:
-        context, things = self._context, self._context.things_on(storey)
-        clues = [Clue(thing.position, self._knowledge.odds_near(thing.name)) for thing in things]
-        clues = [clue for clue in clues if not 1 / TELLING < clue.odds < TELLING]
-        lookouts = find_lookouts(context, storey, clues)
-        gains, hints = np.reshape([(lookout.gain, lookout.odds) for lookout in lookouts], (-1, 2)).T
-        # A wide opening leads to more than it shows, the more so on a floor that is new.
-        usual = max(USUAL_FLOOR, *(other.area for other in context.survey.storeys))
-        newness = max(1 - storey.area / usual, 0)
-        beyond = gains * np.minimum(gains / ROOM, 1) ** 2 * (0.3 + 2 * newness)
-        if gains.max(initial=0) > ROOM / 3:  # floors are about equally large
-            beyond *= max(1, 0.6 * (usual - storey.area - gains.sum()) / beyond.sum())
-        areas = gains * hints * gains / (gains + NOOK) + beyond
+        if not (places := hiding_places(self._context, storey, self._knowledge)):
+            return []
+        areas, odds = np.array([(place.area, place.odds) for place in places]).T
+        hinted = areas * odds * areas / (areas + NOOK)
         prior = np.clip(self._chance_on(storey), *PRIORS)
-        odds = STAY * prior / (1 - prior) * areas.sum() / (areas.sum() + storey.area + 1)
-        chances = 1 - (1 + odds) ** (-areas / areas.sum())
+        on_floor = STAY * prior / (1 - prior) * hinted.sum() / (areas.sum() + storey.area + 1)
+        chances = 1 - (1 + on_floor) ** (-hinted / hinted.sum())
+        wide = np.maximum(areas - STAIRCASE, 0)
+        for way in self._context.ways_without_stairs(storey):
+            has_stairs = wide / (wide.sum() + areas.sum() + storey.area)
+            chances += (1 - chances) * BY_STAIRS * has_stairs * self._chance_on(storey, way)
         return [
-            Prospect(_as_candidate(lookout), lookout.place, chance, work)
-            for lookout, chance, work in zip(lookouts, chances, WALK * beyond, strict=True)
+            Prospect(_as_candidate(place), place.lookout, chance, WALK * max(place.area - ROOM, 0))
+            for place, chance in zip(places, chances, strict=True)
         ]
 
-    def _frontiers(self, lookouts: list[Prospect]) -> Iterator[Prospect]:
-        """Stairs, edges that may be stairs, and openings that no lookout covers."""
+    def _stairs(self) -> Iterator[Prospect]:
+        """And edges that may be stairs."""
         context = self._context
-        frontiers = [f for f in open_frontiers(context) if f.strength >= 1]
+        frontiers = [f for f in open_frontiers(context) if f.kind is not Kind.TRAVERSABLE_FRONTIER]
         points = [frontier.position for frontier in frontiers]
         reach = context.reach(points, BY_KNOWN_STAIRS.beside, 0.07, Mode.STAIR_EXPLORE)
-        taken = [lookout.place for lookout in lookouts]
         entrances = [f.position for f in frontiers if is_entrance(f) and f.direction[2] < 0]
         for n in sorted(np.flatnonzero(reach.reachable), key=lambda n: -frontiers[n].strength):
             frontier, place = frontiers[n], reach.places[n]
-            is_wide = frontier.strength >= context.settings.frontier_cells
             if is_entrance(frontier):
                 yield Prospect(frontier, place, *self._beyond(frontier, frontier.strength >= 2))
-            elif frontier.kind is Kind.DESCEND_FRONTIER:
-                if _is_apart(place, entrances, COVERED):
-                    entrances.append(place)
-                    chance, work = self._beyond(frontier, True)
-                    yield Prospect(frontier, place, WAY_DOWN * chance, WAY_DOWN * work)
-            elif is_wide and _is_apart(place, taken, COVERED):
-                taken.append(place)
-                yield Prospect(frontier, place, OPENING * frontier.strength)
+            elif _is_apart(place, entrances, COVERED):
+                entrances.append(place)
+                chance, work = self._beyond(frontier, True)
+                yield Prospect(frontier, place, WAY_DOWN * chance, WAY_DOWN * work)
 
     def _beyond(self, frontier: Candidate, is_flight: bool) -> tuple[float, float]:
         """The chance that the goal lies beyond stairs there, and the walk that it takes to know."""
@@ -165,9 +160,9 @@ class Prospects:
         return chance, NEW_FLOOR + (1 - chance) * AND_BACK
 
 
-def _as_candidate(lookout: Lookout) -> Candidate:
-    place, gain, _, frontier = lookout
-    return frontier or Candidate(Kind.TRAVERSABLE_FRONTIER, place, NO_DIRECTION, gain)
+def _as_candidate(place: HidingPlace) -> Candidate:
+    lookout, area, _, frontier = place
+    return frontier or Candidate(Kind.TRAVERSABLE_FRONTIER, lookout, NO_DIRECTION, area)
 
 
 def _as_one(lookouts: list[Prospect]) -> list[Prospect]:

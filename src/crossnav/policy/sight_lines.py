@@ -11,7 +11,8 @@ from crossnav.mapping.floor_plan import SEARCHED, TALL, UNSEEN, WALL
 
 RAYS = 60
 FREE_PATH = 2.5  # m that sight carries into unseen space, on average
-WALL_RUN, WALL_REACH, WALL_DIRECTIONS = 4, 12, 32  # squares seen, squares assumed beyond them
+WALL_RUN, WALL_REACH = 4, 12  # squares seen, squares assumed beyond them
+HEADINGS = np.radians(np.arange(0, 90, 3))  # that a building may have
 FAINT = 0.03
 
 
@@ -53,23 +54,38 @@ def make_fan(square: float, reach: float) -> Fan:
 
 
 @njit(cache=True)
-def likely_walls(tops: Ints) -> Floats:
+def wall_axes(tops: Ints) -> Floats:
+    """The two directions, as columns, along which the most wall squares line up."""
+    i, j = np.nonzero(tops == WALL)
+    best, most, offset = np.eye(2), 0, 2.0 * len(tops)
+    for heading in HEADINGS:
+        cos, sin = np.cos(heading), np.sin(heading)
+        lines = np.zeros((2, 4 * len(tops)), np.int64)
+        for n in range(len(i)):
+            lines[0, round(offset + i[n] * cos + j[n] * sin)] += 1
+            lines[1, round(offset + j[n] * cos - i[n] * sin)] += 1
+        lined_up = (lines**2).sum()
+        if lined_up > most:
+            best, most = np.array([[cos, -sin], [sin, cos]]), lined_up
+    return best
+
+
+@njit(cache=True)
+def likely_walls(tops: Ints, axes: Floats) -> Floats:
     """Walls tend to run on straight, so the unseen corner of a room is no more than a corner."""
     walls, margin = np.zeros(tops.shape), WALL_REACH + 1
-    angles = np.arange(WALL_DIRECTIONS) * math.tau / WALL_DIRECTIONS
-    east, north = np.cos(angles), np.sin(angles)
-    longer = np.maximum(np.abs(east), np.abs(north))
-    east, north = east / longer, north / longer
-    runs = np.zeros(WALL_DIRECTIONS, np.int64)
+    steps = np.hstack((axes, -axes)) / np.abs(axes).max()
+    east, north, runs = steps[0], steps[1], np.zeros(4, np.int64)
     for i in range(margin, len(tops) - margin):
         for j in range(margin, tops.shape[1] - margin):
             if tops[i, j] != WALL or tops[i - 1 : i + 2, j - 1 : j + 2].max() < UNSEEN:
                 continue
-            for d in range(WALL_DIRECTIONS):
+            for d in range(4):
                 runs[d] = _run(tops, i, j, -east[d], -north[d], WALL)
             # Only the longest is the wall's direction: the others cross its thickness.
             least = max(WALL_RUN, runs.max())
-            for d in range(WALL_DIRECTIONS):
+            sure = min(0.5 + 0.05 * least, 1.0)  # a short one may be the side of a cupboard
+            for d in range(4):
                 if runs[d] < least:
                     continue
                 for n in range(1, _run(tops, i, j, east[d], north[d], UNSEEN) + 1):
@@ -77,7 +93,7 @@ def likely_walls(tops: Ints) -> Floats:
                     beside = min(tops[x - 1, y], tops[x + 1, y], tops[x, y - 1], tops[x, y + 1])
                     if n > 1 and beside < TALL:  # it would seal a doorway
                         break
-                    walls[x, y] = max(walls[x, y], 1 - 0.6 * n / WALL_REACH)
+                    walls[x, y] = max(walls[x, y], sure * (1 - 0.6 * n / WALL_REACH))
     return walls
 
 

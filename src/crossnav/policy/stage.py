@@ -73,6 +73,8 @@ class NavigationPolicy:
         context.pose, context.update, context.stairs = pose, update, stairs
         context.evidence, context.travel_costs = evidence, travel_costs
         context.survey.take(update.plan if context.flight is None else None)
+        if context.survey.here is not None and context.body.tilt_degrees:
+            context.survey.views.add(pose)
         if self._goal is None:
             return Decision(frame_id, Mode.IDLE, flight=context.flight)
         self._trail.append(pose.feet)

@@ -1,15 +1,11 @@
 """One floor of the building as a search sees it: where the goal may still hide."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
-from crossnav.arrays import Floats, Ints
+from crossnav.arrays import Bools, Floats, Ints
 from crossnav.mapping.floor_plan import FLOOR, TALL, UNSEEN, WALL
 from crossnav.messages import FloorPlan
 from crossnav.policy.sight_lines import (
@@ -19,18 +15,15 @@ from crossnav.policy.sight_lines import (
     likely_walls,
     make_fan,
     ray_angles,
+    wall_axes,
 )
 
-ROOM = 2.5  # m over which a thing tells what its unseen surroundings are
+ROOM = 4.0  # m over which a thing tells what its unseen surroundings are
 DISAPPOINTED = 0.3  # what is left of the worth of space that a look should have shown, and did not
+ALONG = 32  # points of a way that are tested
 SPACING = 2  # squares between lookouts
 NOTHING = np.zeros((0, 0))
 _fan = cache(make_fan)
-
-
-class Clue(NamedTuple):
-    position: Floats
-    odds: float  # how many times likelier than elsewhere the goal is in the same room
 
 
 class Storey:
@@ -48,18 +41,14 @@ class Storey:
         return float((self.plan.tops < TALL).sum() * self.plan.square**2)
 
     @cached_property
-    def sight(self) -> Sight:
-        tops = np.array(self.plan.tops)
-        return Sight(tops, likely_walls(tops), _fan(self.plan.square, self._reach), self._eye)
+    def axes(self) -> Floats:
+        return wall_axes(np.array(self.plan.tops))
 
     @cached_property
-    def overhead(self) -> "Storey":
-        """This floor as a search for what hangs high sees it: unseen are the strips along the
-        walls of which only the lower part has been seen."""
-        tops = self.plan.tops
-        unseen = (tops < TALL) & ~self.plan.seen_high & ndimage.binary_dilation(tops == WALL)
-        high = np.select([unseen, tops < WALL], [UNSEEN, FLOOR], TALL).astype(np.uint8)
-        return Storey(replace(self.plan, tops=high), self._eye, self._reach, self._hidden)
+    def sight(self) -> Sight:
+        tops = np.array(self.plan.tops)
+        walls = likely_walls(tops, self.axes)
+        return Sight(tops, walls, _fan(self.plan.square, self._reach), self._eye)
 
     @cached_property
     def worth(self) -> Floats:
@@ -68,20 +57,13 @@ class Storey:
         np.multiply.at(worth, tuple(self._squares(self._hidden, inside=True).T), DISAPPOINTED)
         return worth
 
-    def odds(self, clues: Sequence[Clue]) -> Floats:
-        """How many times likelier than elsewhere the goal is in each unseen square."""
-        votes, weights = np.zeros(self.plan.tops.shape), np.full(self.plan.tops.shape, 0.15)
+    def in_room_of(self, thing: Floats, squares: Bools) -> Floats:
+        """The chance that each of those unseen squares is in the same room."""
+        shown, square = np.zeros(self.plan.tops.shape), self._squares(thing[None])[0]
         # A room lies round a thing whatever stands in it, so it is looked for from above.
-        overhead = self.sight._replace(eye=100.0)
-        for clue in clues:
-            shown, square = np.zeros_like(votes), self._squares(clue.position[None])[0]
-            cast(overhead, shown, *self._beside(square), shown)
-            i, j = np.nonzero(shown)
-            apart = np.hypot(i - square[0], j - square[1]) * self.plan.square
-            weight = np.sqrt(shown[i, j]) * np.exp(-((apart / ROOM) ** 2))
-            votes[i, j] += weight * math.log(clue.odds)
-            weights[i, j] += weight
-        return np.exp(votes / weights)
+        cast(self.sight._replace(eye=100.0), shown, *self._beside(square), shown)
+        apart = np.hypot(*(np.argwhere(squares) - square).T) * self.plan.square
+        return shown[squares] ** 0.25 * np.exp(-((apart / ROOM) ** 2))
 
     def places(self) -> Floats:
         """Evenly spread points of seen floor."""
@@ -94,11 +76,15 @@ class Storey:
         """The square metres, weighted by `worth`, that a look round from each place would show."""
         return gains_from(self.sight, worth, self._squares(places))
 
-    def openness(self, points: Floats) -> Floats:
-        """The chance that nothing tall stands at each point."""
-        squares = tuple(self._squares(points).clip(0, len(self.plan.tops) - 1).T)
-        tops = self.plan.tops[squares]
-        return np.where(tops == UNSEEN, self.worth[squares], tops < TALL)
+    def openness(self, starts: Floats, ends: Floats) -> Floats:
+        """The chance that no wall crosses each short way, and nothing tall stands at its end."""
+        points = np.linspace(starts, ends, ALONG)
+        squares = self._squares(points.reshape(-1, 3)).clip(0, len(self.plan.tops) - 1)
+        i, j = squares.T.reshape(2, ALONG, -1)
+        tops = self.plan.tops[i, j]
+        is_start = (i == i[0]) & (j == j[0])  # a place beside a wall may share its square
+        at_end = np.where(tops[-1] == UNSEEN, self.worth[i[-1], j[-1]], tops[-1] < TALL)
+        return at_end * (is_start | (tops != WALL)).all(axis=0)
 
     def gains_by_ray(self, place: Floats, worth: Floats) -> Floats:
         return cast(self.sight, worth, *self._beside(self._squares(place[None])[0]), NOTHING)

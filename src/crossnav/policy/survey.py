@@ -7,6 +7,7 @@ import numpy as np
 from crossnav.arrays import Floats
 from crossnav.messages import FloorPlan
 from crossnav.policy.storey import Storey, is_storey
+from crossnav.policy.walls import Views
 
 if TYPE_CHECKING:
     from crossnav.settings import Settings
@@ -21,6 +22,7 @@ class Survey:
     def __init__(self, settings: "Settings") -> None:
         self._eye, self._reach = settings.body.camera_height, settings.mapping.max_range - 0.4
         self._hidden = np.zeros((0, 3))
+        self.views = Views()
         self.storeys: list[Storey] = []
         self.here: Storey | None = None  # none between floors
 

@@ -1,5 +1,7 @@
 """The stair perception stage. It reports entrances at any time, and promotes only on a flight."""
 
+import math
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from crossnav.settings import Settings
 
 AT_ENTRANCE = 0.8  # m
+SAME_ENTRANCE = 0.5  # m
 CLOSE = 1.2  # m
 STOREY = 2.2  # m; a narrow view shows too little of a floor to tell it from a landing
 STRONG_RISERS = 3
@@ -92,22 +95,22 @@ class StairPerception:
         feet = pose.feet
         if self._no_descent is None:  # the robot starts on level ground
             self._refusal = self._no_descent = blind_descent(pose, self._robot)
-        self._entrances = [
-            entrance
-            for entrance in self._entrances
-            if abs(entrance.position[2] - feet[2]) > 0.1
-            or plan_distance(entrance.position, feet) > self._forget_within
-        ]
+        offsets = np.reshape([entrance.position for entrance in self._entrances], (-1, 3)) - feet
+        apart, is_level = np.hypot(*offsets[:, :2].T), np.abs(offsets[:, 2]) <= 0.1
+        is_far = apart > self._radius + SAME_ENTRANCE
+        far = list(compress(self._entrances, is_far))
+        is_kept = ~is_far & ~(is_level & (apart <= self._forget_within))
+        nearby = list(compress(self._entrances, is_kept))
         self._verified = []
         for flight in self._check.flights(steps, feet[2]):
             entrance = flight.entrance()
-            self._entrances = [e for e in self._entrances if not _is_same(e, entrance)]
+            nearby = [e for e in nearby if not _is_same(e, entrance)]
             if self._is_taken(flight):
                 continue
             agreed = self._cue_agrees(flight)
             # Geometry alone is worth a closer look, if geometry alone can be enough.
             if agreed or self._settings.risers_without_cue:
-                self._entrances.append(entrance)
+                nearby.append(entrance)
             enough = 0 < self._settings.risers_without_cue <= len(flight.risers)
             near = plan_distance(entrance.position, feet) <= self._at_entrance
             if near and (agreed or enough or len(flight.risers) == 1):
@@ -115,6 +118,7 @@ class StairPerception:
                 refusal = refusal or (self._no_descent if flight.risers[0].rise < 0 else "")
                 self._refusal = refusal or self._refusal
                 self._verified += [] if refusal else [flight]
+        self._entrances = far + nearby
 
     def _cue_agrees(self, flight: Flight) -> bool:
         """Two sightings under the stair mask, or one of a flight that is plain to see."""
@@ -167,4 +171,4 @@ class StairPerception:
 
 
 def _is_same(a: Candidate, b: Candidate) -> bool:
-    return a.kind is b.kind and bool(np.linalg.norm(a.position - b.position) < 0.5)
+    return a.kind is b.kind and math.dist(a.position, b.position) < SAME_ENTRANCE

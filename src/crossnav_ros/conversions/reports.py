@@ -76,16 +76,15 @@ def cells_from_ros(cells: msg.Cells) -> Cells:
 def plan_to_ros(plan: FloorPlan | None) -> msg.FloorPlan:
     if plan is None:
         return msg.FloorPlan()
-    tops, high = (array_to_ros(squares, np.uint8) for squares in (plan.tops, plan.seen_high))
+    tops = array_to_ros(plan.tops, np.uint8)
     corner = point_to_ros(plan.corner)
-    return msg.FloorPlan(corner=corner, square=plan.square, tops=tops, seen_high=high)
+    return msg.FloorPlan(corner=corner, square=plan.square, tops=tops)
 
 
 def plan_from_ros(plan: msg.FloorPlan) -> FloorPlan | None:
     if not plan.square:
         return None
-    tops, high = (array_from_ros(squares, SQUARES) for squares in (plan.tops, plan.seen_high))
-    return FloorPlan(point_from_ros(plan.corner), plan.square, tops, high > 0)
+    return FloorPlan(point_from_ros(plan.corner), plan.square, array_from_ros(plan.tops, SQUARES))
 
 
 def map_update_to_ros(update: MapUpdate, header: Header) -> msg.MapUpdate:

@@ -23,6 +23,13 @@ def seen(objects, name, views, agreement=1.0, first=0):
     return [objects.add(name, SIGHTING, 0.3, agreement, camera(aside)) for aside in places][-1]
 
 
+def test_the_floor_under_a_thing_is_no_rival_to_it():
+    objects = Objects()
+    seen(objects, "wooden_floor", 5)
+    assert seen(objects, "plant", 2) > ENOUGH
+    assert {thing.name for thing in objects.things()} == {"wooden_floor", "plant"}
+
+
 def test_one_view_is_never_enough_however_long_it_lasts_and_two_are():
     objects = Objects()
     assert max(objects.add("sofa", SIGHTING, 0.3, 1.0, camera(0)) for _ in range(20)) < ENOUGH
@@ -50,7 +57,7 @@ def test_misses_count_only_where_the_object_would_show(depth, left):
     objects = Objects()
     seen(objects, "plant", 1)
     for view in range(1, 20):
-        objects.note_misses(camera(0.3 * (view % 2), depth), [], objects.named("plant"))
+        objects.note_misses(camera(0.3 * (view % 2), depth), [], "plant".__eq__)
     assert len(objects.rows) == left
 
 

@@ -52,7 +52,7 @@ def gain(draw, degrees):
     far = np.maximum(abs(x), abs(y))
     tops = np.where(far < 2.45, FLOOR, np.where(far < 2.75, WALL, UNSEEN)).astype(np.uint8)
     draw(tops, x, y)
-    plan = FloorPlan(np.array([-12.9, -12.9, 0]), 0.2, tops, tops < WALL)
+    plan = FloorPlan(np.array([-12.9, -12.9, 0]), 0.2, tops)
     storey = Storey(plan, 0.88, 6.0, np.zeros((0, 3)))
     return storey.gains(np.zeros((1, 3)), storey.worth)[0]
 
@@ -74,7 +74,7 @@ def test_a_lookout_on_another_floor_is_not_offered_again_once_it_has_been_tried(
     tops = np.full((128, 128), UNSEEN, np.uint8)
     tops[54:74, 54:74] = FLOOR
     for height in (0, 3):
-        context.survey.take(FloorPlan(np.array([-12.8, -12.8, height]), 0.2, tops, tops < WALL))
+        context.survey.take(FloorPlan(np.array([-12.8, -12.8, height]), 0.2, tops))
     context.pose = Pose(np.array([0, 0, 3.0]), np.array([0, 0, 3.9]), 0.0, 0.0)
     context.update, context.evidence = MapUpdate(0, None, None, ()), MemoryReport(0, (), ())
     context.stairs = StairReport(0, (), (), (), None, None)
@@ -86,16 +86,24 @@ def test_a_lookout_on_another_floor_is_not_offered_again_once_it_has_been_tried(
     assert np.linalg.norm(first - second) > 0.4
 
 
+def odds(knowledge, *things, shared=1.0):
+    return np.mean(knowledge.odds({thing: np.array([shared]) for thing in things}))
+
+
 def test_knowledge_tells_rooms_and_floors_apart_and_is_silent_on_what_it_lacks():
     bed = Knowledge("The double beds")
-    assert bed.odds_near("nightstand") > 2 and bed.odds_near("oven") < 0.5
+    assert odds(bed, "nightstand") > 2 and odds(bed, "oven") < 0.5
+    assert odds(bed, "nightstand", shared=0.0) == 1
+    toilet = Knowledge("toilet")
+    assert odds(toilet, "sink", "mirror") > odds(toilet, "tiled_floor") > 2
+    assert odds(toilet, "sink", "oven") < 0.5
     kitchen = ["oven", "refrigerator", "sofa"]
     assert bed.chance_on_floor([kitchen], 0, 1) > bed.chance_on_floor([kitchen], 0, -1)
     assert bed.chance_on_floor([["wardrobe"]], 0) > bed.chance_on_floor([kitchen], 0)
     assert bed.chance_on_floor([kitchen, []], 1) > 2 * bed.chance_on_floor([[], kitchen], 0)
-    assert Knowledge("a red sofa").odds_near("toilet") < 0.5
+    assert odds(Knowledge("a red sofa"), "toilet") < 0.5
     unknown = Knowledge("oscilloscope")
-    assert (unknown.odds_near("oven"), unknown.chance_on_floor([kitchen], 0, 1)) == (1, NO_IDEA)
+    assert (odds(unknown, "oven"), unknown.chance_on_floor([kitchen], 0, 1)) == (1, NO_IDEA)
 
 
 @pytest.fixture
@@ -131,6 +139,40 @@ def test_a_television_that_hangs_beside_the_door_is_seen_in_passing(corridor, ne
     robot.place((2.4, 1.8, 0), 0)
     decision, walked = robot.find("tv")
     assert decision.outcome is Outcome.SUCCESS and walked < 6
+
+
+def test_a_television_that_its_door_does_not_show_is_found_before_the_far_rooms(
+    corridor, new_robot
+):
+    corridor.box("tv_monitor.0", (0.15, 1.3, 1.0), (0.75, 1.32, 1.4))
+    corridor.box("sofa.0", (0.3, 3.4, 0), (2.3, 4.2, 0.5))
+    robot = new_robot(corridor, size=160, mapping={"max_range": 5.0})
+    robot.place((1.5, 0.9, 0), 90)
+    decision, walked = robot.find("tv")
+    assert decision.outcome is Outcome.SUCCESS and walked < 5
+
+
+def test_a_start_in_a_slot_as_wide_as_the_body_is_left(corridor, new_robot):
+    corridor.box("shower.0", (0, 0.26, 0), (1.1, 0.9, 0.12))
+    robot = new_robot(corridor, size=160)
+    robot.place((0.3, 0.13, 0), 0)
+    assert robot.find("plant")[0].outcome is Outcome.SUCCESS
+
+
+def test_ground_that_is_seen_but_cut_off_is_sought_through_the_nearest_frontier():
+    context = Context(load_settings())
+    tops = np.full((128, 128), UNSEEN, np.uint8)
+    tops[58:86, 60:69], tops[59:85, 61:68], tops[79:84, 68] = WALL, FLOOR, FLOOR
+    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, tops))
+    gap = Candidate(Kind.TRAVERSABLE_FRONTIER, np.array([0.5, 0, 0]), np.array([1.0, 0, 0]), 2)
+    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
+    context.update, context.evidence = MapUpdate(0, None, None, (gap,)), MemoryReport(0, (), ())
+    context.stairs = StairReport(0, (), (), (), None, None)
+    context.travel_costs = lambda _, at, mode: TravelCosts(
+        np.where(at.centres[:, 0] < 0.6, 1, np.inf), at.centres
+    )
+    best = max(Prospects(context, "bed").gather(), key=lambda prospect: prospect.chance)
+    assert best.candidate is gap and best.chance > 0.3
 
 
 def test_a_large_thing_is_declared_as_soon_as_its_near_side_is_at_hand(corridor, new_robot):
