@@ -134,20 +134,12 @@ class Context:
         things = self.evidence.things
         return [thing for thing in things if self.survey.storey_of(thing.position) is storey]
 
-    def ways_without_stairs(self, storey: Storey) -> list[int]:
-        """Up (1) and down (-1), unless a flight or a floor is known that way."""
-        near = [e for e in self.stairs.entrances if abs(e.position[2] - storey.height) < 0.5]
-        return [
-            way
-            for way in ((1, -1) if self.use_stairs else ())
-            if not any(entrance.direction[2] * way > 0 for entrance in near)
-            and not self.survey.knows_floor(storey.height, way)
-        ]
-
     def stairs_without_foot(self, storey: Storey) -> list[Floats]:
         """What has been seen of stairs that rise from the floor, while no way up is known. The
         lowest part comes first."""
-        if 1 not in self.ways_without_stairs(storey):
+        feet = (e.position for e in self.stairs.entrances if e.direction[2] > 0)
+        is_known = any(abs(foot[2] - storey.height) < 0.5 for foot in feet)
+        if is_known or not self.use_stairs or self.survey.knows_floor(storey.height, 1):
             return []
         stairs = (thing.position for thing in self.things_on(storey) if thing.name == "stairs")
         rising = (point for point in stairs if point[2] > storey.height + 0.1)

@@ -18,8 +18,6 @@ from crossnav.policy.knowledge import Knowledge
 from crossnav.policy.storey import Storey
 
 ROOM, NOOK = 8.0, 1.0  # square metres; a nook is smaller than it seems
-STAIRCASE = 3.0  # square metres; a floor is taken to have one each way as often as not
-BY_STAIRS = 0.4  # what a find beyond stairs is worth, against one that is at hand
 WALK, BETWEEN = 0.3, 3.0  # m to search a square metre, and from one lookout to the next
 PRIORS = (0.15, 0.8)  # bounds on the chance that a floor has the goal
 STAY = 2.0  # a factor on the odds of a floor's unseen part, by which its chances come true
@@ -125,10 +123,6 @@ class Prospects:
         prior = np.clip(self._chance_on(storey), *PRIORS)
         on_floor = STAY * prior / (1 - prior) * hinted.sum() / (areas.sum() + storey.area + 1)
         chances = 1 - (1 + on_floor) ** (-hinted / hinted.sum())
-        wide = np.maximum(areas - STAIRCASE, 0)
-        for way in self._context.ways_without_stairs(storey):
-            has_stairs = wide / (wide.sum() + areas.sum() + storey.area)
-            chances += (1 - chances) * BY_STAIRS * has_stairs * self._chance_on(storey, way)
         return [
             Prospect(_as_candidate(place), place.lookout, chance, WALK * max(place.area - ROOM, 0))
             for place, chance in zip(places, chances, strict=True)
