@@ -19,7 +19,7 @@ BACK = np.array([1.6, 2.3, 3.2, 4.5, 6.0])
 DETOURS = np.concatenate([4 * np.abs(RING), 20 * BACK])  # m of travel that each is worse by
 IN_THE_CLEAR = 0.85  # the share of that which is waived if the floor's plan shows no wall there
 WATCHED = 2.4  # m from a POI within which the object memory gets every view of it
-BEHIND_WALL = 12.0  # m more if it does
+BEHIND_WALL = 200.0  # m more if it does; such a view settles nothing
 OWN_SIZE, ONE_OBJECT = 0.25, 1.5  # m round a POI: what is surely the object, and what may be
 MOST_VIEWS, REFUTED = 3, 0.25  # and the chance below which one close view is enough
 FLICKER = 5  # steps for which noise may close a way
@@ -74,6 +74,7 @@ def _spots(context: Context, pois: list[Candidate]) -> list[Spot | None]:
     reach = context.reach(centres, 0.4, TALLEST / 2 + 0.05, MODE)
     prices = reach.costs.reshape(-1, len(DETOURS)) + DETOURS
     places = reach.places.reshape(-1, len(DETOURS), 3)
+    close = np.tile(np.arange(len(DETOURS)) <= len(RING), (len(pois), 1))
     for n, poi in enumerate(pois):
         for view in _views_of(context, poi):
             prices[n, np.linalg.norm(places[n] - view.place, axis=1) < 0.5] = math.inf
@@ -84,9 +85,9 @@ def _spots(context: Context, pois: list[Candidate]) -> list[Spot | None]:
             if storey and storey.has_clear_view(places[n, m], poi.position, OWN_SIZE):
                 prices[n, m] -= IN_THE_CLEAR * DETOURS[m]
             elif storey and storey.has_wall_between(places[n, m], poi.position, OWN_SIZE):
-                prices[n, m] += BEHIND_WALL
+                prices[n, m], close[n, m] = prices[n, m] + BEHIND_WALL, False
     return [
-        Spot(places[n, best], prices[n, best], best <= len(RING)) if row[best] < math.inf else None
+        Spot(places[n, best], prices[n, best], close[n, best]) if row[best] < math.inf else None
         for n, row in enumerate(prices)
         for best in [int(row.argmin())]
     ]

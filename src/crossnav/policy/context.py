@@ -103,7 +103,7 @@ class Context:
         self.rejected = Tried(1.5 * settings.policy.same_target)  # POIs of this goal
         self.postponed = Tried(1.5 * settings.policy.same_target)  # left for later
         self.views: list[View] = []  # of this goal's POIs
-        self.may_hang_high = False  # the goal, where the camera can tilt up to it
+        self.least_wall = math.inf  # m of unfaced wall that are worth a look, for this goal
         self.survey = Survey(settings)
         self.spent: list[Floats] = []  # lookouts; kept across goals
         self.looks_at_stairs: list[Floats] = []  # where the robot stood

@@ -16,7 +16,6 @@ from crossnav.policy.walls import Unfaced
 MOST_GLANCES = 4
 HALF_VIEW = math.radians(38)
 AHEAD = 0.3  # m
-WALL_GAIN = 1.1  # m of wall that are worth a turn on the way
 BESIDE_STAIRS, BETWEEN_LOOKS = 2.8, 1.0  # m
 
 
@@ -57,7 +56,7 @@ def glancing(context: Context, moves: Behaviour[None]) -> Behaviour[None]:
         if travels and plan_distance(context.pose.feet, last) > 0.2:
             last = context.pose.feet
             yield from glance(context, context.settings.glance_gain, passing=True)
-            yield from face_walls(context, WALL_GAIN)
+            yield from face_walls(context, context.least_wall)
             yield from _glance_at_stairs(context)
 
 
@@ -77,7 +76,7 @@ def _glance_at_stairs(context: Context) -> Behaviour[None]:
 
 def face_walls(context: Context, least: float, most_looks: int = 1) -> Behaviour[None]:
     """Looks level at each side that has so many metres of wall that the camera has not faced."""
-    for _ in range(most_looks if context.may_hang_high else 0):
+    for _ in range(most_looks if least < math.inf else 0):
         if (storey := context.survey.here) is None:
             return
         feet = context.pose.feet

@@ -39,7 +39,7 @@ def hiding_places(context: Context, storey: Storey, knowledge: Knowledge) -> lis
         return knowledge.odds(clues)
 
     width = knowledge.wall_width()
-    on_walls = _on_walls(context, storey, odds, width) if context.may_hang_high else ()
+    on_walls = _on_walls(context, storey, odds, width) if context.least_wall < math.inf else ()
     return [*_in_unseen_space(context, storey, odds), *on_walls]
 
 

@@ -10,7 +10,7 @@ from crossnav.arrays import Floats
 from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
-from crossnav.policy.glances import MOST_GLANCES, WALL_GAIN, face_walls, glance
+from crossnav.policy.glances import MOST_GLANCES, face_walls, glance
 from crossnav.policy.motions import Progress, is_at
 from crossnav.policy.storey import Storey
 from crossnav.policy.survey import SAME_LEVEL
@@ -109,14 +109,14 @@ def find_wall_lookouts(context: Context, storey: Storey) -> Iterator[tuple[Float
     """A few reachable places, each with the metres of unfaced wall that it would face."""
     places = _unspent(context, storey.places())
     faced = Unfaced(storey.plan, context.survey.views).faced_from(places)
-    is_useful = faced.sum(axis=1) * storey.plan.square >= WALL_GAIN
+    is_useful = faced.sum(axis=1) * storey.plan.square >= context.least_wall
     reach = context.reach(places[is_useful], 0.15, 0.12, Mode.STAIR_EXPLORE)
     faced = faced[is_useful] & reach.reachable[:, None]
     for _ in range(MOST_WALLS):
         gains = faced.sum(axis=1) * storey.plan.square
-        if gains.max(initial=0) < WALL_GAIN:
+        if gains.max(initial=0) < context.least_wall:
             return
-        n = int(np.argmax((gains >= WALL_GAIN) * gains * np.exp(-DEEPER * reach.costs)))
+        n = int(np.argmax((gains >= context.least_wall) * gains * np.exp(-DEEPER * reach.costs)))
         yield reach.places[n], float(gains[n])
         faced = faced & ~faced[n]
 
@@ -143,5 +143,5 @@ def look_out(context: Context, place: Floats) -> Behaviour[None]:
             return  # it has been seen on the way, and the rest may not be worth the walk
     else:
         yield from glance(context, context.settings.least_gain / 2)
-        yield from face_walls(context, WALL_GAIN / 2, MOST_GLANCES)
+        yield from face_walls(context, context.least_wall / 2, MOST_GLANCES)
     context.spent.append(place)

@@ -18,6 +18,8 @@ from crossnav.policy.knowledge import Knowledge
 from crossnav.policy.storey import Storey
 
 ROOM, NOOK = 8.0, 1.0  # square metres; a nook is smaller than it seems
+LEAST_WALL = 0.7  # m, if a wall were worth a metre of floor
+LOOK = 0.5  # m of walking that take as long as the turns at a lookout
 WALK, BETWEEN = 0.3, 3.0  # m to search a square metre, and from one lookout to the next
 PRIORS = (0.15, 0.8)  # bounds on the chance that a floor has the goal
 STAY = 2.0  # a factor on the odds of a floor's unseen part, by which its chances come true
@@ -54,7 +56,8 @@ class Prospects:
     def __init__(self, context: Context, goal: str) -> None:
         self._context = context
         self._knowledge = Knowledge(goal if context.settings.knowledge else "")
-        context.may_hang_high = bool(self._knowledge.wall_width() and context.body.tilt_degrees)
+        width = self._knowledge.wall_width() if context.body.tilt_degrees else 0
+        context.least_wall = LEAST_WALL / math.sqrt(width) if width else math.inf
         self._elsewhere: dict[Storey, list[Prospect]] = {}
 
     def gather(self) -> list[Prospect]:
@@ -123,9 +126,10 @@ class Prospects:
         prior = np.clip(self._chance_on(storey), *PRIORS)
         on_floor = STAY * prior / (1 - prior) * hinted.sum() / (areas.sum() + storey.area + 1)
         chances = 1 - (1 + on_floor) ** (-hinted / hinted.sum())
+        works = LOOK + WALK * np.maximum(areas - ROOM, 0)
         return [
-            Prospect(_as_candidate(place), place.lookout, chance, WALK * max(place.area - ROOM, 0))
-            for place, chance in zip(places, chances, strict=True)
+            Prospect(_as_candidate(place), place.lookout, chance, work)
+            for place, chance, work in zip(places, chances, works, strict=True)
         ]
 
     def _stairs(self) -> Iterator[Prospect]:

@@ -12,6 +12,7 @@ from crossnav.sensing.frame import Pose
 
 GLIMPSES = 60  # the latest that are kept
 SAME_OBJECT = 0.6  # m
+TOUCHING = 0.35  # m; what is nearer than that is too blurred to be told from the goal behind it
 ON_SIGHT_LINE = math.radians(30)  # only there is it known that no wall is in between
 IN_FULL_VIEW = 0.7  # of the angle to the view's upper edge
 
@@ -53,9 +54,12 @@ class Verifier:
 
     def _is_at_hand(self, sighting: Sighting, pose: Pose) -> bool:
         off_heading = abs(wrap(heading(sighting.position - pose.camera) - pose.yaw))
+        apart = plan_distance(sighting.nearest, pose.feet)
+        if apart < TOUCHING:
+            apart = plan_distance(sighting.position, pose.feet)
         return (
             off_heading <= math.radians(self._settings.found_angle_degrees)
-            and plan_distance(sighting.nearest, pose.feet) <= self._settings.found_distance
+            and apart <= self._settings.found_distance
             and 0 < sighting.position[2] - pose.feet[2] < TALLEST
         )
 

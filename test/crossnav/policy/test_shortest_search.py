@@ -13,6 +13,7 @@ from crossnav.messages import (
     Kind,
     MapUpdate,
     MemoryReport,
+    Sighting,
     StairReport,
     TravelCosts,
 )
@@ -22,6 +23,7 @@ from crossnav.policy.knowledge import NO_IDEA, Knowledge
 from crossnav.policy.prospects import Prospects
 from crossnav.policy.storey import Storey
 from crossnav.policy.tour import IN_VAIN, expected_walks
+from crossnav.policy.verification import Verifier
 from crossnav.sensing.frame import Pose
 from crossnav.settings import load_settings
 
@@ -193,6 +195,36 @@ def test_no_poi_is_viewed_twice_from_one_place_though_the_robot_was_called_away(
     context.views.append(View(poi.position, first.place, first.close))
     ((_, second),) = open_pois(context)
     assert np.linalg.norm(first.place - second.place) >= 0.5
+
+
+def test_a_spot_behind_a_wall_is_a_last_resort_and_no_close_view():
+    context = Context(load_settings())
+    tops = np.full((128, 128), FLOOR, np.uint8)
+    tops[:, 66] = WALL
+    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, tops))
+    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
+    poi = Candidate(Kind.LIVE_POI, np.array([0, 0, 0.9]), np.array([0, 1.0, 0]), 0.9)
+    context.evidence = MemoryReport(0, (), (poi,))
+    for afar, side in ((20.0, -1), (np.inf, 1)):
+        context.travel_costs = lambda _, at, mode, afar=afar: TravelCosts(
+            np.select([at.centres[:, 1] > 0.7, at.centres[:, 1] < -2.5], [1, afar], np.inf),
+            at.centres,
+        )
+        ((_, spot),) = open_pois(context)
+        assert np.sign(spot.place[1]) == side and not spot.close
+
+
+@pytest.mark.parametrize(
+    ("near_side", "middle", "found"), [(1.3, 2.0, True), (0.15, 0.7, True), (0.15, 2.0, False)]
+)
+def test_what_touches_the_camera_is_not_taken_for_the_near_side_of_a_distant_goal(
+    near_side, middle, found
+):
+    verifier = Verifier(load_settings().policy, fixed_camera=False)
+    pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
+    points = (np.array([x, 0, 0.5]) for x in (middle, near_side))
+    verifier.take(MemoryReport(0, (Sighting(*points, 1.0, 0.3, 0.8, False, 1.0),), ()), pose)
+    assert bool(verifier.proofs(pose)) == found
 
 
 def test_a_crumb_nearby_does_not_come_before_a_likely_place():
