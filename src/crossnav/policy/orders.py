@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crossnav.arrays import Floats
-from crossnav.messages import Candidate, Mode
+from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.approach import NO_POI, approach, choose_poi
 from crossnav.policy.context import Behaviour, Context
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, ON_THIS_FLOOR, choose_frontier, visit
@@ -79,9 +79,13 @@ class ShortestSearch(Priorities):
     def next_task(self) -> Task | None:
         if (best := self._choose(None)) is not None:
             return self._begin(best)
-        # A round robot gets to any lookout, so the frontiers that are left lie under furniture.
-        is_done = self._context.drives and not self._context.body.length
-        return None if is_done else super().next_task()
+        context, task = self._context, super().next_task()
+        if task is None or task.candidate is None or context.body.length or not context.drives:
+            return task
+        # A round robot gets to any lookout, so the small frontiers that are left lie under
+        # furniture. A wide one may be a passage whose air has been seen, and not its floor.
+        is_wide = task.candidate.strength >= context.settings.frontier_cells
+        return task if is_wide and task.candidate.kind is Kind.TRAVERSABLE_FRONTIER else None
 
     def _has_news(self) -> bool:
         now = self._context.evidence.pois

@@ -20,6 +20,7 @@ from crossnav.messages import (
 from crossnav.policy.approach import open_pois
 from crossnav.policy.context import Context, View
 from crossnav.policy.knowledge import NO_IDEA, Knowledge
+from crossnav.policy.orders import ShortestSearch
 from crossnav.policy.prospects import Prospects
 from crossnav.policy.storey import Storey
 from crossnav.policy.tour import IN_VAIN, expected_walks
@@ -225,6 +226,18 @@ def test_what_touches_the_camera_is_not_taken_for_the_near_side_of_a_distant_goa
     points = (np.array([x, 0, 0.5]) for x in (middle, near_side))
     verifier.take(MemoryReport(0, (Sighting(*points, 1.0, 0.3, 0.8, False, 1.0),), ()), pose)
     assert bool(verifier.proofs(pose)) == found
+
+
+@pytest.mark.parametrize(("cells", "is_visited"), [(8, True), (2, False)])
+def test_a_round_robot_tries_a_wide_frontier_that_promises_no_view(cells, is_visited):
+    context = Context(load_settings(robot="turtlebot4"))
+    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, np.zeros((128, 128), np.uint8)))
+    edge = Candidate(Kind.TRAVERSABLE_FRONTIER, np.array([2.0, 0, 0]), np.array([1.0, 0, 0]), cells)
+    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.3]), 0.0, 0.0)
+    context.update, context.evidence = MapUpdate(0, None, None, (edge,)), MemoryReport(0, (), ())
+    context.stairs = StairReport(0, (), (), (), None, None)
+    context.travel_costs = lambda _, at, mode: TravelCosts(np.ones(len(at.radii)), at.centres)
+    assert (ShortestSearch(context, "bed").next_task() is not None) == is_visited
 
 
 def test_a_crumb_nearby_does_not_come_before_a_likely_place():
