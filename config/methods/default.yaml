@@ -16,6 +16,7 @@ policy:
   shortest_search: true
   glance_gain: 0.6
   found_belief: 0.66
+  found_at_once: 0.9
   found_distance: 1.45
   found_angle_degrees: 40.0
   found_image_share: 0.004

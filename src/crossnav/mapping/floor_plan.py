@@ -56,5 +56,6 @@ def _squares(
                 tops[i, j] = height if tops[i, j] == UNSEEN else max(tops[i, j], height)
             elif column[searched] < 0 and tops[i, j] in (UNSEEN, AIR):
                 ground = max(column[under], column[(under + over) // 2], column[over])
-                tops[i, j] = FLOOR if ground > 0 else AIR
+                is_slab = ground > 0 and column[over + 1] > 0  # of a floor that is a step higher
+                tops[i, j] = FLOOR if ground > 0 and not is_slab else AIR
     return tops

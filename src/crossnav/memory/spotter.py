@@ -27,6 +27,9 @@ BUILDING = {"wall", "floor", "ceiling", "door_frame", "railing", "window"}
 # that look alike. Its odds are raised: for evidence, and for a find the more, the longer nothing
 # plainer has turned up.
 OPEN_ODDS, FIND_ODDS, PATIENCE = 2.7, (1.5, 6.0), 200  # the last in views
+# For a goal with a class, the weaker the box, the surer the features must be: their odds are
+# multiplied by this power of its score.
+WEAK_BOX, WEAKEST = 4, 0.1
 OTHERS_ACROSS = 16  # samples across the mask of something that is not the goal
 
 
@@ -56,7 +59,7 @@ class Spotter:
         s, camera, grid = self._settings, Camera.of(frame), features.shape[:2]
         self._goal, self._views = goal, self._views + 1 if goal is self._goal else 0
         found = self._detections(frame, features, goal)
-        if s.object_memory and self._models.detector.label_for("stairs") is None:
+        if s.object_memory and not all(map(self._models.detector.label_for, LANDMARKS)):
             known = {category_name(d.label) for d in found if d.score >= s.live_score}
             found += self._landmarks.outlines(frame, features, known | {goal.name if goal else ""})
             self._landmarks.note_flooring(frame, features, objects)
@@ -87,8 +90,7 @@ class Spotter:
                 sighting = replace(sighting, belief=belief)
             if wanted:
                 stored = fused.similarity_at(voxel_keys(samples.points, fused.voxel_size), query)[1]
-                odds = float(np.interp(self._views, (0, PATIENCE), FIND_ODDS))
-                similarity = _raised(better_half(stored), self._odds(wanted, odds))
+                similarity = _raised(better_half(stored), self._find_odds(wanted, detection))
                 nearest = near_side(frame, detection.box, samples.points, shows[patch])
                 sightings.append(replace(sighting, nearest=nearest, similarity=similarity))
         if s.object_memory:
@@ -101,8 +103,15 @@ class Spotter:
         is_landmark = name in LANDMARKS and name != "stairs"
         return is_goal or is_landmark or self._models.detector.label_for(name) is not None
 
-    def _odds(self, goal: Wanted | None, odds: float = OPEN_ODDS) -> float:
-        return odds if goal and goal.label is None and self._settings.object_memory else 1.0
+    def _odds(self, goal: Wanted | None) -> float:
+        return OPEN_ODDS if goal and goal.label is None and self._settings.object_memory else 1.0
+
+    def _find_odds(self, goal: Wanted, detection: Detection) -> float:
+        if not self._settings.object_memory:
+            return 1.0
+        if goal.label is None:
+            return float(np.interp(self._views, (0, PATIENCE), FIND_ODDS))
+        return max(detection.score, WEAKEST) ** WEAK_BOX
 
     def _detections(self, frame: Frame, features: Floats, goal: Wanted | None) -> list[Detection]:
         s, detector = self._settings, self._models.detector

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 NO_PATH = np.zeros((0, 3), np.float32)
 TOO_NARROW = 10  # times as long is a way closed that a long body has twice not fitted through
-LONGEST_SLOT = 1.2  # m
+LONGEST_SLOT, NOOK = 1.2, 0.3  # m, and square metres of roomy ground that are no way out
 RISER_NOISE = 0.06  # m by which two cells may overstate the riser between them
 
 
@@ -31,6 +31,7 @@ class Routes:
         self._steps = 0
         self._refused_until = np.zeros(0, np.int64)
         self._walked = np.zeros(0, np.bool_)
+        self._slots = np.zeros(0, np.bool_)  # ground round where the robot was wedged in
         self._felt = np.zeros((0, 4))  # points, and the step until which each counts
         self._terrain: Terrain | None = None
         self.stairs_refused = False
@@ -39,6 +40,7 @@ class Routes:
         self._graph.apply(cells)
         self._refused_until = grown(self._refused_until, self._graph.count)
         self._walked = grown(self._walked, self._graph.count)
+        self._slots = grown(self._slots, self._graph.count)
         self._terrain = None
 
     def layers(self) -> Layers:
@@ -72,7 +74,7 @@ class Routes:
             n = self._graph.count
             columns = [getattr(self._graph, name)[:n] for name in COLUMNS]
             refused = self._refused_until[:n] > self._steps
-            self._terrain = Terrain._make([*columns, refused, self._walked[:n]])
+            self._terrain = Terrain._make([*columns, refused, self._walked[:n] | self._slots[:n]])
         return self._terrain
 
     def cell_at(self, point: Floats) -> int:
@@ -86,6 +88,7 @@ class Routes:
             costs, _ = search(terrain, rules, here, -1, here, 0.0)
             if self._may_squeeze and self._is_wedged(here, costs):
                 self._allow_squeeze(here)
+                terrain = self.terrain()
                 costs, _ = search(terrain, rules, here, -1, here, 0.0)
             shapes = (regions.centres, regions.radii, regions.half_heights)
             cells = destinations(terrain, rules, costs, *(np.array(a, float) for a in shapes))
@@ -94,18 +97,27 @@ class Routes:
             result.places[reached] = terrain.positions[cells[reached]]
         return result
 
-    def _is_wedged(self, here: int, costs: Floats) -> bool:
+    def is_in_slot(self, cell: int) -> bool:
+        return bool(self._slots[cell]) and self._is_tight(cell)
+
+    def _is_tight(self, cell: int) -> bool:
         terrain = self.terrain()
-        room = terrain.distances[:, OBSTACLE]
-        is_tight = room[here] < self._inflation and terrain.states[here] == VoxelState.OCCUPIED
-        return bool(is_tight and room[costs < np.inf].max() < self._inflation)
+        is_floor = terrain.states[cell] == VoxelState.OCCUPIED
+        return bool(is_floor and terrain.distances[cell, OBSTACLE] < self._inflation)
+
+    def _is_wedged(self, here: int, costs: Floats) -> bool:
+        if not self._is_tight(here):
+            return False
+        roomy = self.terrain().distances[costs < np.inf, OBSTACLE] >= self._inflation
+        return bool(roomy.sum() * self.rules(Mode.BASIC_EXPLORE).voxel ** 2 < NOOK)
 
     def _allow_squeeze(self, here: int) -> None:
-        """A slot may be longer than the usual way out. Drops keep their margin."""
+        """A slot may be longer than the usual way out, and a refused step may have closed it.
+        Drops keep their margin."""
         terrain = self.terrain()
         cells = self._cells_near(terrain.positions[here], LONGEST_SLOT)
-        margin = self.rules(Mode.BASIC_EXPLORE).drop_margin
-        terrain.walked[cells[terrain.distances[cells, DROP] >= margin]] = True
+        cells = cells[terrain.distances[cells, DROP] >= self.rules(Mode.BASIC_EXPLORE).drop_margin]
+        self._slots[cells], self._refused_until[cells], self._terrain = True, 0, None
 
     def route(self, start: Floats, target: Floats, mode: Mode, slack: float) -> tuple[Ints, Floats]:
         """The path's cells, and the cost to the target from those within `slack` of being on it."""
@@ -120,6 +132,7 @@ class Routes:
 
     def mark_walked(self, point: Floats, radius: float) -> None:
         self._walked[self._cells_near(point, radius)] = True
+        self._terrain = None
 
     def refuse(self, point: Floats, radius: float, bumped: bool = False) -> None:
         """Only a bump closes the way that the robot came by, so doubt cannot lock it in."""

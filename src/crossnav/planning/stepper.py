@@ -58,6 +58,8 @@ class Stepper:
             action = self._tilt(pose, decision.tilt) or Action.FORWARD
         elif action is None:
             action = self._tilt(pose, STEEP)
+        if action is None and step is not None and routes.is_in_slot(path[0]):
+            action = Action.FORWARD  # the ground that stays unseen is under the slot's sides
         if action is None:  # even a look at it did not make the step safe
             # The second time, that the robot has walked there before no longer keeps it open.
             routes.refuse(end, REFUSED * stride, bumped=bool(np.allclose(end, self._doubted)))

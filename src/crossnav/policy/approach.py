@@ -114,9 +114,9 @@ def approach(context: Context, poi: Candidate) -> Behaviour[None]:
             yield Move(MODE, context.travel_tilt, target=spot.place, attend=attend)
         if spot is None or (views and not spot.close):
             break
-        yield from _inspect(context, poi.position)
         views.append(View(poi.position, spot.place, spot.close))
         context.views.append(views[-1])
+        yield from _inspect(context, poi.position)
         if poi.kind is Kind.HISTORY_POI and spot.close:
             yield from turn_round(context, MODE, context.travel_tilt)
             break

@@ -20,6 +20,7 @@ from crossnav.messages import (
     Thing,
     TravelCosts,
 )
+from crossnav.policy.ramps import STANDOFF, Ramp
 from crossnav.policy.storey import Storey
 from crossnav.policy.survey import Survey
 from crossnav.sensing.frame import Pose
@@ -107,6 +108,7 @@ class Context:
         self.survey = Survey(settings)
         self.spent: list[Floats] = []  # lookouts; kept across goals
         self.looks_at_stairs: list[Floats] = []  # where the robot stood
+        self.ramps_seen: list[Floats] = []  # their feet
         self.looks = 0  # glances so far
         self.flight: Candidate | None = None  # the entrance of the flight being taken
         self.last_way = -1.0  # of the last floor change: down comes first until there is one
@@ -134,16 +136,29 @@ class Context:
         things = self.evidence.things
         return [thing for thing in things if self.survey.storey_of(thing.position) is storey]
 
+    def knows_way(self, storey: Storey, way: int) -> bool:
+        """Whether no stairs up (1) or down (-1) from the floor need be looked for."""
+        ends = (e.position for e in self.stairs.entrances if e.direction[2] * way > 0)
+        is_known = any(abs(end[2] - storey.height) < 0.5 for end in ends)
+        return is_known or not self.use_stairs or self.survey.knows_floor(storey.height, way)
+
     def stairs_without_foot(self, storey: Storey) -> list[Floats]:
         """What has been seen of stairs that rise from the floor, while no way up is known. The
         lowest part comes first."""
-        feet = (e.position for e in self.stairs.entrances if e.direction[2] > 0)
-        is_known = any(abs(foot[2] - storey.height) < 0.5 for foot in feet)
-        if is_known or not self.use_stairs or self.survey.knows_floor(storey.height, 1):
+        if self.knows_way(storey, 1):
             return []
         stairs = (thing.position for thing in self.things_on(storey) if thing.name == "stairs")
         rising = (point for point in stairs if point[2] > storey.height + 0.1)
         return sorted(rising, key=lambda point: point[2])
+
+    def open_ramps(self, storey: Storey) -> list[Ramp]:
+        """Those that have not been looked at from in front, while no way up is known."""
+        return [
+            ramp
+            for ramp in ([] if self.knows_way(storey, 1) else storey.ramps)
+            if all(math.dist(ramp.foot, foot) > STANDOFF / 2 for foot in self.ramps_seen)
+            and not ramp.is_furniture(self.things_on(storey))
+        ]
 
     def successor(self, candidate: Candidate, among: Sequence[Candidate]) -> Candidate | None:
         """The same candidate as the latest frame has it, if it is still there."""

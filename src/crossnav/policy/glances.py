@@ -15,7 +15,7 @@ from crossnav.policy.walls import Unfaced
 
 MOST_GLANCES = 4
 HALF_VIEW = math.radians(38)
-AHEAD = 0.3  # m
+AHEAD, IN_FRONT = 0.3, 0.5  # m
 BESIDE_STAIRS, BETWEEN_LOOKS = 2.8, 1.0  # m
 
 
@@ -57,7 +57,19 @@ def glancing(context: Context, moves: Behaviour[None]) -> Behaviour[None]:
             last = context.pose.feet
             yield from glance(context, context.settings.glance_gain, passing=True)
             yield from face_walls(context, context.least_wall)
+            yield from glance_at_ramps(context, IN_FRONT)
             yield from _glance_at_stairs(context)
+
+
+def glance_at_ramps(context: Context, radius: float) -> Behaviour[None]:
+    """At those whose front is so near."""
+    feet, storey = context.pose.feet, context.survey.here
+    for ramp in context.open_ramps(storey) if storey else ():
+        if plan_distance(feet, ramp.front) < radius:
+            context.ramps_seen.append(ramp.foot)
+            yaw, tilt = heading(ramp.foot + AHEAD * ramp.direction - feet), context.travel_tilt
+            yield from look(context, Mode.BASIC_EXPLORE, yaw, tilt, attend=True, at=ramp.foot)
+            context.looks += 1
 
 
 def _glance_at_stairs(context: Context) -> Behaviour[None]:

@@ -10,8 +10,9 @@ from crossnav.arrays import Floats
 from crossnav.messages import Candidate, Kind, Mode
 from crossnav.policy.context import Behaviour, Context, Move
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, open_frontiers
-from crossnav.policy.glances import MOST_GLANCES, face_walls, glance
-from crossnav.policy.motions import Progress, is_at
+from crossnav.policy.glances import MOST_GLANCES, face_walls, glance, glance_at_ramps
+from crossnav.policy.motions import Progress, is_at, turn_round
+from crossnav.policy.ramps import STANDOFF
 from crossnav.policy.storey import Storey
 from crossnav.policy.survey import SAME_LEVEL
 from crossnav.policy.walls import Unfaced
@@ -37,14 +38,17 @@ class Opening(NamedTuple):
     frontier: Candidate
 
 
-def find_openings(context: Context, storey: Storey) -> list[Opening]:
-    """The floor's frontiers that can be reached."""
-    frontiers = [
+def frontiers_of(context: Context, storey: Storey) -> list[Candidate]:
+    return [
         frontier
         for frontier in open_frontiers(context)
         if frontier.kind is Kind.TRAVERSABLE_FRONTIER
         and abs(frontier.position[2] - storey.height) < SAME_LEVEL
     ]
+
+
+def openings_at(context: Context, frontiers: list[Candidate]) -> list[Opening]:
+    """Those of the frontiers that can be reached."""
     points = [frontier.position for frontier in frontiers]
     reach = context.reach(points, BY_KNOWN_STAIRS.beside, 0.07, Mode.STAIR_EXPLORE)
     return [Opening(reach.places[n], frontiers[n]) for n in np.flatnonzero(reach.reachable)]
@@ -126,11 +130,11 @@ def _unspent(context: Context, places: Floats) -> Floats:
     return places[cdist(places, spent).min(axis=1, initial=np.inf) > SPENT]
 
 
-def look_out(context: Context, place: Floats) -> Behaviour[None]:
+def look_out(context: Context, place: Floats, all_round: bool = False) -> Behaviour[None]:
     on_this_floor = context.reach([place], 0.15, 0.12, Mode.BASIC_EXPLORE).reachable[0]
     mode, progress = Mode.BASIC_EXPLORE if on_this_floor else Mode.STAIR_EXPLORE, Progress(context)
     storey = context.survey.storey_of(place)
-    gain = storey.gains(place[None], storey.worth)[0] if storey else 0.0
+    gain = storey.gains(place[None], storey.worth)[0] if storey and not all_round else 0.0
     while not is_at(context, place, context.settings.arrival - 0.15):
         reach = context.reach([place], 0.3, 0.12, mode)
         if progress.stalled() or not reach.reachable[0]:
@@ -142,6 +146,9 @@ def look_out(context: Context, place: Floats) -> Behaviour[None]:
         if storey.gains(place[None], storey.worth)[0] < SEEN_ENOUGH * gain:
             return  # it has been seen on the way, and the rest may not be worth the walk
     else:
+        if all_round:
+            yield from turn_round(context, Mode.BASIC_EXPLORE, context.travel_tilt)
         yield from glance(context, context.settings.least_gain / 2)
         yield from face_walls(context, context.least_wall / 2, MOST_GLANCES)
+    yield from glance_at_ramps(context, STANDOFF)
     context.spent.append(place)

@@ -12,12 +12,14 @@ from crossnav.policy.context import Behaviour, Context
 from crossnav.policy.exploration import BY_KNOWN_STAIRS, ON_THIS_FLOOR, choose_frontier, visit
 from crossnav.policy.glances import glancing
 from crossnav.policy.lookouts import look_out
-from crossnav.policy.prospects import Prospect, Prospects
+from crossnav.policy.prospect import Prospect
+from crossnav.policy.prospects import Prospects
 from crossnav.policy.tour import MOST_PLACES, expected_walks
 
 RETHINK = 1.2  # m of travel after which the choice is made again
 LOYALTY, SAME_ERRAND = 1.0, 1.3  # m by which the present errand is favoured, and may shift
 NEWS = 0.2  # a change in a POI's chance that is worth a new choice
+MOST_TRIES = 3
 SUREST = 0.97
 FAR = 100.0  # m, for a pair of places with no way between them
 
@@ -47,6 +49,10 @@ class Priorities:
             return None
         return Task(visit(self._context, *choice), candidate=choice[0])
 
+    def leftover(self) -> Task | None:
+        """A task for when `next_task` has none."""
+        return None
+
 
 class ShortestSearch(Priorities):
     """Weighs each place's chance against the walk to it, and to the others after it."""
@@ -57,7 +63,7 @@ class ShortestSearch(Priorities):
         self._chosen: tuple[Task, Prospect] | None = None
         self._at, self._looks = np.full(3, np.inf), 0
         self._known: list[Candidate] = []  # the POIs when the choice was made
-        self._left: list[Prospect] = []  # errands that were broken off
+        self._errands: list[Prospect] = []  # one for each change of errand
 
     def takeover(self, task: Task | None) -> Task | None:
         context = self._context
@@ -72,13 +78,12 @@ class ShortestSearch(Priorities):
         if present and not best.is_lookout and _is_same(best, present):
             self._chosen = task, best
             return None
-        if present and not _is_same(best, present):
-            self._left.append(present)
         return self._begin(best)
 
     def next_task(self) -> Task | None:
-        if (best := self._choose(None)) is not None:
-            return self._begin(best)
+        return None if (best := self._choose(None)) is None else self._begin(best)
+
+    def leftover(self) -> Task | None:
         context, task = self._context, super().next_task()
         if task is None or task.candidate is None or context.body.length or not context.drives:
             return task
@@ -103,7 +108,7 @@ class ShortestSearch(Priorities):
         first = self._costs(context.pose.feet, prospects)
         reachable = first < FAR
         if present is not None:  # each return to an errand binds more, so that no two alternate
-            loyalty = LOYALTY * (1 + 2 * sum(_is_same(present, p) for p in self._left))
+            loyalty = LOYALTY * max(2 * self._tries(present) - 1, 1)
             first -= [loyalty * _is_same(p, present) for p in prospects]
         rates = [p.chance for p in prospects] / (first.clip(-1) + [p.work + 4 for p in prospects])
         kept = [n for n in np.argsort(rates, kind="stable")[::-1] if reachable[n]]
@@ -115,6 +120,18 @@ class ShortestSearch(Priorities):
         chances, works = np.array([(min(p.chance, SUREST), p.work) for p in prospects]).T.copy()
         return prospects[int(expected_walks(first[kept], between, chances, works).argmin())]
 
+    def _tries(self, prospect: Prospect) -> int:
+        return sum(_is_same(prospect, errand) for errand in self._errands)
+
+    def _count(self, prospect: Prospect) -> None:
+        """A place that appeals only from afar would draw the robot to and fro for ever."""
+        self._errands.append(prospect)
+        if self._tries(prospect) > MOST_TRIES:
+            if prospect.is_lookout:
+                self._context.spent.append(prospect.place)
+            elif prospect.candidate.kind is Kind.TRAVERSABLE_FRONTIER:
+                self._context.visited.add(prospect.candidate)
+
     def _costs(self, start: Floats, prospects: list[Prospect]) -> Floats:
         places = [prospect.place for prospect in prospects]
         costs = self._context.reach(places, 0.3, 0.12, Mode.STAIR_EXPLORE, start).costs
@@ -122,10 +139,13 @@ class ShortestSearch(Priorities):
 
     def _begin(self, prospect: Prospect) -> Task:
         context, candidate = self._context, prospect.candidate
+        if self._chosen is None or not _is_same(prospect, self._chosen[1]):
+            self._count(prospect)
         if prospect.is_poi:
             task = Task(glancing(context, approach(context, candidate)), 0, candidate)
         elif prospect.is_lookout:
-            task = Task(glancing(context, look_out(context, prospect.place)))
+            moves = look_out(context, prospect.place, all_round=not candidate.strength)
+            task = Task(glancing(context, moves))
         else:
             near = context.reach([prospect.place], 0.3, 0.12, Mode.BASIC_EXPLORE).reachable[0]
             route = ON_THIS_FLOOR if near else BY_KNOWN_STAIRS

@@ -1,6 +1,7 @@
 """The last resort when no frontier is left: look again from where the robot has been.
 
-After a restart, the posts of the loaded map stand for those places.
+After a restart, the posts of the loaded map stand for those places. Things may have moved
+there, so they come before the scraps of unseen floor.
 """
 
 import math
@@ -22,6 +23,7 @@ class Rounds:
         self._posts: list[Floats] = []
         self._passed: set[int] = set()
         self._done: set[int] = set()
+        self._stale: set[int] = set()  # loaded posts that the robot has not been near since
         self._has_loaded_posts = False
 
     def restart(self) -> None:
@@ -30,6 +32,7 @@ class Rounds:
 
     def pass_by(self, feet: Floats, loaded: Floats) -> None:
         if len(loaded) and not self._has_loaded_posts:
+            self._stale = set(range(len(self._posts), len(self._posts) + len(loaded)))
             self._posts += list(loaded.astype(float))
             self._has_loaded_posts = True
         near = {n for n, post in enumerate(self._posts) if math.dist(post, feet) < SPACING}
@@ -37,9 +40,11 @@ class Rounds:
             near = {len(self._posts)}
             self._posts.append(feet)
         self._passed |= near
+        self._stale -= near
 
-    def next_visit(self, context: Context) -> Behaviour[None] | None:
-        left = [n for n in range(len(self._posts)) if n not in self._done]
+    def next_visit(self, context: Context, only_stale: bool = False) -> Behaviour[None] | None:
+        among = sorted(self._stale) if only_stale else range(len(self._posts))
+        left = [n for n in among if n not in self._done]
         reach = context.reach([self._posts[n] for n in left], 0.4, 0.15, MODE)
         if not reach.reachable.any():
             return None

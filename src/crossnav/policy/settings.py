@@ -49,6 +49,12 @@ class PolicySettings(Section):
     found_belief: float = Field(
         default=0.0, ge=0, le=0.85, description="in the object; above 0.63 it takes a second look"
     )
+    found_at_once: float = Field(
+        default=0.0,
+        ge=0,
+        le=1,
+        description="the least score times similarity of a find before its viewing spot is reached",
+    )
     found_distance: float = Field(
         default=1.3, gt=0, le=5, description="m to the object's near side"
     )

@@ -70,10 +70,16 @@ def wall_axes(tops: Ints) -> Floats:
     return best
 
 
-@njit(cache=True)
 def likely_walls(tops: Ints, axes: Floats) -> Floats:
     """Walls tend to run on straight, so the unseen corner of a room is no more than a corner."""
-    walls, margin = np.zeros(tops.shape), WALL_REACH + 1
+    margin = WALL_REACH + 1
+    walls = _continued(np.pad(tops, margin, constant_values=UNSEEN), axes, margin)
+    return walls[margin:-margin, margin:-margin].copy()
+
+
+@njit(cache=True)
+def _continued(tops: Ints, axes: Floats, margin: int) -> Floats:
+    walls = np.zeros(tops.shape)
     steps = np.hstack((axes, -axes)) / np.abs(axes).max()
     east, north, runs = steps[0], steps[1], np.zeros(4, np.int64)
     for i in range(margin, len(tops) - margin):

@@ -83,7 +83,7 @@ class NavigationPolicy:
         if context.flight is None:
             if self._is_on_level_ground():
                 self._rounds.pass_by(pose.feet, update.posts)
-                proofs = self._verifier.proofs(pose)
+                proofs = self._verifier.proofs(pose, context.views)
                 if proofs:
                     best = max(proofs, key=lambda sighting: sighting.score)
                     return self._end(frame_id, Outcome.SUCCESS, best.position)
@@ -125,6 +125,10 @@ class NavigationPolicy:
             return Task(check)
         if (task := self._order.next_task()) is not None:
             return task
+        if (revisit := self._rounds.next_visit(context, only_stale=True)) is not None:
+            return Task(revisit)
+        if (task := self._order.leftover()) is not None:
+            return task
         for entrance in context.stairs.verified if context.use_stairs else ():
             if entrance not in context.visited:  # out of reach, as when starting on a tread
                 return Task(enter_flight(context, entrance), candidate=entrance)
@@ -138,6 +142,7 @@ class NavigationPolicy:
         if self._retries:
             self._retries -= 1
             self._closures.restart()
+            self._verifier.restart()
             for tried in (context.visited, context.rejected, context.postponed, context.views):
                 tried.clear()
             return Task(scan(context))

@@ -4,10 +4,12 @@ import math
 from functools import cache, cached_property
 
 import numpy as np
+from scipy import ndimage
 
 from crossnav.arrays import Bools, Floats, Ints
-from crossnav.mapping.floor_plan import FLOOR, TALL, UNSEEN, WALL
+from crossnav.mapping.floor_plan import AIR, FLOOR, TALL, UNSEEN, WALL
 from crossnav.messages import FloorPlan
+from crossnav.policy.ramps import Ramp, find_ramps
 from crossnav.policy.sight_lines import (
     Sight,
     cast,
@@ -20,6 +22,8 @@ from crossnav.policy.sight_lines import (
 
 ROOM = 4.0  # m over which a thing tells what its unseen surroundings are
 DISAPPOINTED = 0.3  # what is left of the worth of space that a look should have shown, and did not
+WELL_WIDTH, WELL_AREA = 3, 1.2  # squares and square metres, at least
+AT_WELL = 0.7  # m
 ALONG = 32  # points of a way that are tested
 SPACING = 2  # squares between lookouts
 NOTHING = np.zeros((0, 0))
@@ -43,6 +47,18 @@ class Storey:
     @cached_property
     def axes(self) -> Floats:
         return wall_axes(np.array(self.plan.tops))
+
+    @cached_property
+    def ramps(self) -> list[Ramp]:
+        return find_ramps(self.plan, self.axes)
+
+    @cached_property
+    def wells(self) -> Floats:
+        """The points of any broad stretch of air that has no floor under it."""
+        broad = ndimage.binary_opening(self.plan.tops == AIR, np.ones((WELL_WIDTH, WELL_WIDTH)))
+        stretches = ndimage.label(broad)[0]
+        is_large = np.bincount(stretches.ravel()) * self.plan.square**2 >= WELL_AREA
+        return self._points(np.argwhere(broad & is_large[stretches]))
 
     @cached_property
     def sight(self) -> Sight:
@@ -107,6 +123,10 @@ class Storey:
 
     def has_wall_between(self, place: Floats, thing: Floats, size: float) -> bool:
         return bool((self._tops_between(place, thing, size) == WALL).any())
+
+    def is_at_well(self, place: Floats) -> bool:
+        near = self.wells[np.linalg.norm(self.wells - place, axis=1) < AT_WELL]
+        return len(near) > 0 and not self.has_wall_between(place, near.mean(axis=0), 0.0)
 
     def _tops_between(self, place: Floats, thing: Floats, size: float) -> Ints:
         length = math.dist(place[:2], thing[:2])

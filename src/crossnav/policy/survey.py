@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 SAME_LEVEL = 0.12  # m; less than a riser
 LEAST_AREA = 6.0  # square metres of floor; more than a landing
+# A level that is this many metres from all known floors is no landing, and needs less to be seen.
+ABOVE_LANDINGS, HEAD_OF_STAIRS = 2.3, 1.5
 LOWEST_STOREY, HIGHEST_STOREY = 1.8, 4.5  # m
+ON_FLIGHT = 0.5  # m from any floor
 MOST_HIDDEN = 20_000
 
 
@@ -32,7 +35,8 @@ class Survey:
             return
         others = [s for s in self.storeys if abs(s.height - plan.corner[2]) > SAME_LEVEL]
         is_known = len(others) < len(self.storeys)
-        if is_known or not others or is_storey(plan, LEAST_AREA):
+        is_far = all(abs(s.height - plan.corner[2]) > ABOVE_LANDINGS for s in others)
+        if is_known or not others or is_storey(plan, HEAD_OF_STAIRS if is_far else LEAST_AREA):
             self.here = Storey(plan, self._eye, self._reach, self._hidden)
             self.storeys = [*others, self.here]
 
@@ -45,6 +49,14 @@ class Survey:
         """Whether the robot has been on the next floor up (1) or down (-1)."""
         rises = ((storey.height - height) * way for storey in self.storeys)
         return any(LOWEST_STOREY < rise < HIGHEST_STOREY for rise in rises)
+
+    def is_between_floors(self, height: float) -> bool:
+        """Whether it is the height of a flight that joins two known floors."""
+        rises = np.array([storey.height - height for storey in self.storeys])
+        above, below = (rises[way * rises > 0] for way in (1, -1))
+        if not (len(above) and len(below)) or np.abs(rises).min() < ON_FLIGHT:
+            return False
+        return bool(above.min() - below.max() < HIGHEST_STOREY)
 
     def floors_with(self, storey: Storey) -> list[Storey]:
         """That one and the others, from the lowest, without such levels as a sunken room."""

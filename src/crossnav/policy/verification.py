@@ -2,16 +2,19 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 
 from crossnav.arrays import Floats
 from crossnav.geometry import heading, plan_distance, wrap
 from crossnav.messages import MemoryReport, Sighting
-from crossnav.policy.approach import TALLEST
+from crossnav.policy.approach import ONE_OBJECT, TALLEST
+from crossnav.policy.context import View
 from crossnav.policy.settings import PolicySettings
 from crossnav.sensing.frame import Pose
 
 GLIMPSES = 60  # the latest that are kept
-SAME_OBJECT = 0.6  # m
+SAME_OBJECT, SAME_ROOM = 0.6, 4.0  # m
+LARGE = 0.15  # of the image; the sightings of such a thing lie far apart
 TOUCHING = 0.35  # m; what is nearer than that is too blurred to be told from the goal behind it
 ON_SIGHT_LINE = math.radians(30)  # only there is it known that no wall is in between
 IN_FULL_VIEW = 0.7  # of the angle to the view's upper edge
@@ -25,19 +28,36 @@ class Verifier:
         self._settings = settings
         self._sightings: tuple[Sighting, ...] = ()
         self._glimpses: deque[tuple[Sighting, Floats]] = deque(maxlen=GLIMPSES * fixed_camera)
+        self._certain: deque[Sighting] = deque(maxlen=GLIMPSES // 5)
 
     def restart(self) -> None:
+        self._certain.clear()
         self._glimpses.clear()
 
     def take(self, evidence: MemoryReport, pose: Pose) -> None:
         self._sightings = evidence.sightings
+        self._certain.extend(filter(self._is_certain, evidence.sightings))
         self._glimpses.extend((s, pose.camera) for s in evidence.sightings if self._is_sure(s))
 
-    def proofs(self, pose: Pose) -> list[Sighting]:
+    def proofs(self, pose: Pose, views: Sequence[View] = ()) -> list[Sighting]:
+        """`views` are those of this goal's POIs."""
         in_view = [s for s in self._sightings if self._is_sure(s) and self._is_plain(s)]
         above = [s for s, camera in self._glimpses if _is_above_view(s, camera, pose)]
         agreed = [s for s in above if sum(_is_same(s, other) for other, _ in self._glimpses) > 1]
-        return [s for s in (*in_view, *agreed) if self._is_at_hand(s, pose)]
+        at_hand = [s for s in (*in_view, *agreed) if self._is_at_hand(s, pose)]
+        return [s for s in at_hand if self._is_certain(s) or self._has_no_better(s, views)]
+
+    def _is_certain(self, sighting: Sighting) -> bool:
+        return sighting.score * sighting.similarity >= self._settings.found_at_once
+
+    def _has_no_better(self, sighting: Sighting, views: Sequence[View]) -> bool:
+        """Look-alikes fool the models less from near, and often stand beside the real thing."""
+        is_viewed = any(v.close and math.dist(sighting.position, v.poi) < ONE_OBJECT for v in views)
+        apart = (math.dist(sighting.position, other.position) for other in self._certain)
+        is_outdone = sighting.image_share < LARGE and any(
+            SAME_OBJECT < d < SAME_ROOM for d in apart
+        )
+        return is_viewed and not is_outdone
 
     def _is_sure(self, sighting: Sighting) -> bool:
         s = self._settings

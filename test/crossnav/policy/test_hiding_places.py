@@ -108,3 +108,31 @@ def test_a_wall_counts_as_faced_only_from_a_plain_view(degrees, place, yaw, tilt
     views.add(Pose(feet, np.add(feet, [0, 0, 0.88]), *np.radians([yaw + degrees, tilt])))
     left = Unfaced(drawing.storey().plan, views).points
     assert (np.linalg.norm(left - wall[:2], axis=1).min() > 0.35) == faced
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_wall_runs_on_alike_wherever_it_lies_in_the_plan(seed):
+    def likely(x, y):
+        drawing = Drawing()
+        drawing.fill(WALL, x - 0.9, y - 0.1, x + 0.9, y + 0.1)
+        return drawing.storey().sight.walls.sum()
+
+    rng = np.random.default_rng(seed)
+    assert likely(0.2 * rng.integers(-40, 40), rng.choice([-12.0, 12.0])) == pytest.approx(
+        likely(0, 0)
+    )
+    assert likely(0, 0) > 5
+
+
+@pytest.mark.parametrize("degrees", [0, 21, 45, 66])
+@pytest.mark.parametrize("slope", [0.55, 0.7, 0.9])
+def test_a_flight_is_a_ramp_in_the_plan_and_a_sofa_is_not(degrees, slope):
+    drawing = Drawing(degrees)
+    drawing.room(-4, -4, 4, 4)
+    drawing.fill(4, -3, -4, -1, -3)
+    drawing.fill(8, -3, -4, -1, -3.7)
+    for x in np.arange(0, 3, 0.05):
+        top = round(10 * slope * x + 2)
+        drawing.fill(top if top < 12 else WALL, x, 1, 3, 2)
+    (ramp,) = drawing.storey().ramps
+    assert math.dist(ramp.front, drawing.points((-0.9, 1.5))[0]) < 0.45

@@ -8,19 +8,15 @@ import pytest
 from crossnav.actions import Outcome
 from crossnav.mapping.floor_plan import FLOOR, UNSEEN, WALL
 from crossnav.messages import (
-    Candidate,
     FloorPlan,
-    Kind,
     MapUpdate,
     MemoryReport,
     Sighting,
     StairReport,
     TravelCosts,
 )
-from crossnav.policy.approach import open_pois
 from crossnav.policy.context import Context, View
 from crossnav.policy.knowledge import NO_IDEA, Knowledge
-from crossnav.policy.orders import ShortestSearch
 from crossnav.policy.prospects import Prospects
 from crossnav.policy.storey import Storey
 from crossnav.policy.tour import IN_VAIN, expected_walks
@@ -162,20 +158,15 @@ def test_a_start_in_a_slot_as_wide_as_the_body_is_left(corridor, new_robot):
     assert robot.find("plant")[0].outcome is Outcome.SUCCESS
 
 
-def test_ground_that_is_seen_but_cut_off_is_sought_through_the_nearest_frontier():
-    context = Context(load_settings())
-    tops = np.full((128, 128), UNSEEN, np.uint8)
-    tops[58:86, 60:69], tops[59:85, 61:68], tops[79:84, 68] = WALL, FLOOR, FLOOR
-    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, tops))
-    gap = Candidate(Kind.TRAVERSABLE_FRONTIER, np.array([0.5, 0, 0]), np.array([1.0, 0, 0]), 2)
-    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
-    context.update, context.evidence = MapUpdate(0, None, None, (gap,)), MemoryReport(0, (), ())
-    context.stairs = StairReport(0, (), (), (), None, None)
-    context.travel_costs = lambda _, at, mode: TravelCosts(
-        np.where(at.centres[:, 0] < 0.6, 1, np.inf), at.centres
-    )
-    best = max(Prospects(context, "bed").gather(), key=lambda prospect: prospect.chance)
-    assert best.candidate is gap and best.chance > 0.3
+def test_a_nook_is_left_though_the_ground_under_its_sides_cannot_be_seen(corridor, new_robot):
+    corridor.box("radiator.0", (6.14, 1.32, 0.12), (6.7, 1.54, 0.7))
+    corridor.box("cabinet.0", (6.77, 1.32, 0), (7.0, 1.72, 0.9))
+    corridor.box("shelves.0", (6.1, 1.82, 0), (6.51, 2.26, 1.8))
+    robot = new_robot(corridor, size=160)
+    robot.place((6.34, 1.68, 0), -99)
+    assert robot.find("plant")[0].outcome is Outcome.SUCCESS
+    walked = robot.navigator.planner.layers()["walked"]
+    assert walked.sum() * 0.1**2 < 0.35 * len(set(map(tuple, robot.trail))) * 0.25
 
 
 def test_a_large_thing_is_declared_as_soon_as_its_near_side_is_at_hand(corridor, new_robot):
@@ -184,35 +175,6 @@ def test_a_large_thing_is_declared_as_soon_as_its_near_side_is_at_hand(corridor,
     decision, walked = robot.find("bed")
     assert decision.outcome is Outcome.SUCCESS
     assert 2.8 - 0.3 - 1.5 <= walked <= 1.5
-
-
-def test_no_poi_is_viewed_twice_from_one_place_though_the_robot_was_called_away():
-    context = Context(load_settings())
-    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
-    poi = Candidate(Kind.LIVE_POI, np.array([3, 0, 0.5]), np.array([1.0, 0, 0]), 0.7)
-    context.evidence = MemoryReport(0, (), (poi,))
-    context.travel_costs = lambda _, at, mode: TravelCosts(np.ones(len(at.radii)), at.centres)
-    ((_, first),) = open_pois(context)
-    context.views.append(View(poi.position, first.place, first.close))
-    ((_, second),) = open_pois(context)
-    assert np.linalg.norm(first.place - second.place) >= 0.5
-
-
-def test_a_spot_behind_a_wall_is_a_last_resort_and_no_close_view():
-    context = Context(load_settings())
-    tops = np.full((128, 128), FLOOR, np.uint8)
-    tops[:, 66] = WALL
-    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, tops))
-    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
-    poi = Candidate(Kind.LIVE_POI, np.array([0, 0, 0.9]), np.array([0, 1.0, 0]), 0.9)
-    context.evidence = MemoryReport(0, (), (poi,))
-    for afar, side in ((20.0, -1), (np.inf, 1)):
-        context.travel_costs = lambda _, at, mode, afar=afar: TravelCosts(
-            np.select([at.centres[:, 1] > 0.7, at.centres[:, 1] < -2.5], [1, afar], np.inf),
-            at.centres,
-        )
-        ((_, spot),) = open_pois(context)
-        assert np.sign(spot.place[1]) == side and not spot.close
 
 
 @pytest.mark.parametrize(
@@ -228,16 +190,27 @@ def test_what_touches_the_camera_is_not_taken_for_the_near_side_of_a_distant_goa
     assert bool(verifier.proofs(pose)) == found
 
 
-@pytest.mark.parametrize(("cells", "is_visited"), [(8, True), (2, False)])
-def test_a_round_robot_tries_a_wide_frontier_that_promises_no_view(cells, is_visited):
-    context = Context(load_settings(robot="turtlebot4"))
-    context.survey.take(FloorPlan(np.array([-12.8, -12.8, 0]), 0.2, np.zeros((128, 128), np.uint8)))
-    edge = Candidate(Kind.TRAVERSABLE_FRONTIER, np.array([2.0, 0, 0]), np.array([1.0, 0, 0]), cells)
-    context.pose = Pose(np.zeros(3), np.array([0, 0, 0.3]), 0.0, 0.0)
-    context.update, context.evidence = MapUpdate(0, None, None, (edge,)), MemoryReport(0, (), ())
-    context.stairs = StairReport(0, (), (), (), None, None)
-    context.travel_costs = lambda _, at, mode: TravelCosts(np.ones(len(at.radii)), at.centres)
-    assert (ShortestSearch(context, "bed").next_task() is not None) == is_visited
+@pytest.mark.parametrize(("score", "is_plain"), [(0.99, True), (0.85, False)])
+def test_a_doubtful_find_waits_for_the_close_view(score, is_plain):
+    verifier = Verifier(load_settings().policy, fixed_camera=False)
+    pose, point = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0), np.array([1.3, 0, 0.5])
+    verifier.take(
+        MemoryReport(0, (Sighting(point, point, score, 0.3, 0.8, False, 0.97),), ()), pose
+    )
+    others = [View(point, pose.feet, False), View(-point, pose.feet, True)]
+    assert bool(verifier.proofs(pose, others)) == is_plain
+    assert verifier.proofs(pose, [View(point, pose.feet, True)])
+
+
+@pytest.mark.parametrize(("share", "is_found"), [(0.02, False), (0.4, True)])
+def test_a_doubtful_small_thing_gives_way_to_a_plain_one_behind_it(share, is_found):
+    verifier = Verifier(load_settings().policy, fixed_camera=False)
+    pose = Pose(np.zeros(3), np.array([0, 0, 0.9]), 0.0, 0.0)
+    for x, score in ((2.1, 1.0), (1.2, 0.85)):
+        point = np.array([x, 0, 0.5])
+        sighting = Sighting(point, point, score, share, 0.8, False, 0.97)
+        verifier.take(MemoryReport(0, (sighting,), ()), pose)
+    assert bool(verifier.proofs(pose, [View(point, pose.feet, True)])) == is_found
 
 
 def test_a_crumb_nearby_does_not_come_before_a_likely_place():
