@@ -1,5 +1,5 @@
 # Each target sets up .venv first, when it is missing or out of date.
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$(file < .python-version)),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c requirements-pins.txt
 

@@ -26,7 +26,7 @@ class Floors:
         allowed = (ground.regions >= 0) & ~excluded
         patches = connect(ground.neighbours, ground.heights, allowed, LEVEL_STEP, 0.0)
         areas = np.bincount(patches[allowed], minlength=1) * CELL**2
-        smallest = min(SMALLEST_FLOOR, areas.max())
+        smallest = min(SMALLEST_FLOOR, float(areas.max()))
         is_floor = allowed & (areas[patches] >= smallest)
 
         indoors = is_floor & ground.covered

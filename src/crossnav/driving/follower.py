@@ -45,7 +45,8 @@ class Follower:
         """The next velocity. Whatever the path, the feet stay where they may step."""
         room = Room(*rooms_along(around, cell, pose[None])[0, :CELL])
         coming = rooms_along(around, cell, self._path[self._passed :][:10:3].copy())
-        room_ahead = room._replace(clearance=coming[:, CLEARANCE].min(initial=room.clearance))
+        clearance = float(coming[:, CLEARANCE].min(initial=room.clearance))
+        room_ahead = room._replace(clearance=clearance)
         for wish in self._wishes(pose, room_ahead):
             velocity = self._within_acceleration(wish, seconds)
             way = way_to_stop(pose, velocity, self._robot)[1:]

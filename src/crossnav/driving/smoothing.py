@@ -94,7 +94,7 @@ def _is_short_cut(around: Surroundings, line: Floats, poses: Floats, rooms: Floa
         return False
     for n in range(len(line)):  # as clear as the lattice's path is at about that stage
         stage = (n + 1) * (len(poses) - 1) // len(line)
-        wanted = rooms[max(stage - 2, 0) : stage + 3, CLEARANCE].min()
+        wanted = float(rooms[max(stage - 2, 0) : stage + 3, CLEARANCE].min())
         if along[n, CLEARANCE] < min(wanted, ENOUGH) - 0.005:
             return False
     return True

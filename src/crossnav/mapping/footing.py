@@ -37,9 +37,10 @@ class Footing:
         if frame.map_from_base[2, 2] < LEVEL:
             return np.zeros((0, 3), np.int64)
         feet, reach = pose.feet / size, math.ceil((RING + START_GAP / 2) / size)
-        corner = np.floor(feet).astype(np.int64) - [reach, reach, 0]
+        corner = np.floor(feet).astype(np.int64) - np.array([reach, reach, 0])
         height, side = math.ceil(body.height / size), 2 * reach + 1
-        window = self._grid.window(corner - [0, 0, 1], corner + np.array([side, side, height]))
+        low, high = corner + np.array([[0, 0, -1], [side, side, height]])
+        window = self._grid.window(low, high)
         limits = (feet[2] % 1, body.max_step / size, body.max_climb / size, height)
         columns = _survey(window, corner - window.first * BLOCK, side, *limits)
 

@@ -25,11 +25,12 @@ class Change:
 
     @classmethod
     def of(cls, voxels: Ints) -> "Change":
-        places = voxels // [1, 1, BLOCK]
+        scale = np.array([1, 1, BLOCK])
+        places = voxels // scale
         low = places.min(axis=0)
         columns = np.zeros(places.max(axis=0) - low + 1, np.bool_)
         columns[tuple((places - low).T)] = True
-        return cls(low * [1, 1, BLOCK], columns)
+        return cls(low * scale, columns)
 
 
 def integrate_depth(

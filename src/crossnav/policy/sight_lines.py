@@ -64,7 +64,7 @@ def wall_axes(tops: Ints) -> Floats:
         for n in range(len(i)):
             lines[0, round(offset + i[n] * cos + j[n] * sin)] += 1
             lines[1, round(offset + j[n] * cos - i[n] * sin)] += 1
-        lined_up = (lines**2).sum()
+        lined_up = int((lines**2).sum())
         if lined_up > most:
             best, most = np.array([[cos, -sin], [sin, cos]]), lined_up
     return best
@@ -89,7 +89,7 @@ def _continued(tops: Ints, axes: Floats, margin: int) -> Floats:
             for d in range(4):
                 runs[d] = _run(tops, i, j, -east[d], -north[d], WALL)
             # Only the longest is the wall's direction: the others cross its thickness.
-            least = max(WALL_RUN, runs.max())
+            least = max(WALL_RUN, int(runs.max()))
             sure = min(0.5 + 0.05 * least, 1.0)  # a short one may be the side of a cupboard
             for d in range(4):
                 if runs[d] < least:
