@@ -13,7 +13,11 @@ from crossnav.errors import CrossNavError
 from crossnav.mapping.key_index import voxel_keys
 from crossnav.sensing.frame import Frame
 
-PACKAGES = {"pyoctomap": "pyoctomap", "dufomap": "dufomap", "open3d": "'open3d-cpu>=0.20'"}
+INSTALLS = {
+    "pyoctomap": "`pip install pyoctomap`",
+    "dufomap": "`pip install dufomap`, on Python 3.12 or older",
+    "open3d": "`pip install 'open3d-cpu>=0.20'`",
+}
 Step = Callable[[], Any]
 
 
@@ -25,9 +29,7 @@ def load_peer(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except (ImportError, OSError) as error:
-        raise MissingPeer(
-            f"{error}. Install the peer with `pip install {PACKAGES[name]}`."
-        ) from None
+        raise MissingPeer(f"{error}. Install the peer with {INSTALLS[name]}.") from None
 
 
 def _cloud(frame: Frame) -> Floats:
